@@ -1,0 +1,40 @@
+"""The errors that grice raises, and the wording they share."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class GriceError(Exception):
+    """A model, a question or a file that grice cannot make sense of."""
+
+
+class ZeroProbabilityError(GriceError):
+    """An update on something that has probability 0."""
+
+
+class NoOptionError(GriceError):
+    """A choice in which every option has utility −∞."""
+
+
+def brief(value: object, width: int = 120) -> str:
+    """A value as a message quotes it: its `repr`, cut short."""
+    text = repr(set(value) if isinstance(value, frozenset) else value)
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    """The first few values, for a message."""
+    head = [brief(value) for value in islice(values, most + 1)]
+    return ", ".join(head if len(head) <= most else [*head[:most], "…"])
+
+
+def suggest(wrong: object, known: Iterable[object]) -> str:
+    """A sentence that offers the known name nearest to a wrong one, or else lists them."""
+    from difflib import get_close_matches
+
+    names = list(islice(known, 20_000))
+    spellings = {str(name).strip().casefold(): name for name in names}
+    nearest = get_close_matches(str(wrong).strip().casefold(), spellings, n=1)
+    if nearest:
+        return f"Did you mean {brief(spellings[nearest[0]])}?"
+    return f"The choices are {listed(names)}." if names else "There are none."
