@@ -1,0 +1,79 @@
+"""Numbers as a table shows them: rounded, but never to a false 0 or 1."""
+
+from decimal import MIN_EMIN, Context, Decimal
+from math import exp, inf, isnan, log, nan
+from numbers import Integral, Real
+from typing import TypeGuard
+
+_DECIMALS = 4
+_LEAST_LOG = -2.303e9  # below this, even a probability's exponent is too long to print
+_LEAST_SHOWN = "1e-1000000000"
+
+
+class Probability(float):
+    """A number that remembers its logarithm, so that rounding can respect 0 and 1.
+
+    `Probability.from_log(-1e5)` equals 0.0 but is possible, and `Probability.from_log(-1e-30)`
+    equals 1.0 but is uncertain. NaN is undefined.
+    """
+
+    __slots__ = ("log",)
+    log: float
+
+    def __init__(self, value: float) -> None:
+        self.log = log(self) if self > 0 else -inf if self == 0 else nan
+
+    @classmethod
+    def from_log(cls, log: float) -> "Probability":
+        probability = cls(exp(log))
+        probability.log = float(log)
+        return probability
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Probability, (float(self),), (None, {"log": self.log})
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    """Whether a value is a quantity, as a truth value is not."""
+    return isinstance(value, float | int | Real) and not isinstance(value, bool)
+
+
+def is_undefined(value: object) -> bool:
+    return is_number(value) and value != value
+
+
+def rounded(number: float) -> str:
+    """A number for the eye. Only an exactly whole number shows without decimals.
+
+    A probability that would round to 0 shows as 3.6e-43430, one that would round to 1 as >0.9999.
+    """
+    if isinstance(number, Probability) and -inf < number.log < 0:
+        if number < 10**-_DECIMALS * 10:
+            return _from_log(number.log, 2) if number.log > _LEAST_LOG else f"<{_LEAST_SHOWN}"
+        text = f"{number:.{_DECIMALS}f}"
+        return text if float(text) < 1 else ">0." + "9" * _DECIMALS
+    if isinstance(number, Integral):
+        return str(number)
+    number = float(number)
+    if isnan(number):
+        return "NaN"
+    if abs(number) == inf:
+        return "∞" if number > 0 else "-∞"
+    if number.is_integer() and abs(number) < 1e9:
+        return str(int(number))
+    if 10**-_DECIMALS * 10 <= abs(number) < 1e9:
+        return f"{number:.{_DECIMALS}f}"
+    return f"{Decimal(number):.{1 if abs(number) < 1 else _DECIMALS}e}"
+
+
+def in_full(number: float) -> str:
+    """A number for another program to read, with every digit."""
+    if isinstance(number, Integral):
+        return str(number)
+    if isinstance(number, Probability) and number == 0 and number.log > _LEAST_LOG:
+        return _from_log(number.log, 16)
+    return "NaN" if isnan(number) else repr(float(number))
+
+
+def _from_log(logarithm: float, digits: int) -> str:
+    return f"{Context(prec=digits, Emin=MIN_EMIN).exp(Decimal(logarithm)):e}"

@@ -1,0 +1,107 @@
+"""Sheets as LaTeX tables that need no package but booktabs."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from jinja2 import Template
+
+from grice.sheets.labels import visible
+from grice.sheets.layout import lay_out
+from grice.sheets.sheet import Part, Sheet
+
+_TABLE = Template(
+    r"""\begin{table}[htbp]
+\centering
+<% if title %>
+\caption{<< title >>}
+<% endif %>
+\begin{tabular}{<< alignment >>}
+\toprule
+<< header | join(" & ") >> \\
+\midrule
+<% for row in rows %>
+<< row | join(" & ") >> \\
+<% endfor %>
+\bottomrule
+\end{tabular}
+<% for note in notes %>
+\par\smallskip{\footnotesize << note >>\par}
+<% endfor %>
+\end{table}""",
+    block_start_string="<%",
+    block_end_string="%>",
+    variable_start_string="<<",
+    variable_end_string=">>",
+    trim_blocks=True,
+)
+
+_MATHS = r"""
+    α\alpha β\beta γ\gamma δ\delta ε\varepsilon ϵ\epsilon ζ\zeta η\eta θ\theta ι\iota κ\kappa
+    λ\lambda μ\mu ν\nu ξ\xi οo π\pi ρ\rho σ\sigma ς\varsigma τ\tau υ\upsilon φ\varphi ϕ\phi χ\chi
+    ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega
+    ¬\neg ∧\wedge ∨\vee ⊕\oplus →\rightarrow ←\leftarrow ↔\leftrightarrow ⇒\Rightarrow
+    ⇔\Leftrightarrow ↦\mapsto ∀\forall ∃\exists ⊤\top ⊥\bot ⊢\vdash ⊨\models ◇\diamondsuit
+    ◊\diamondsuit □\framebox[0.7em]{\rule{0pt}{0.1em}} ∅\emptyset ∈\in ∉\notin ⊂\subset
+    ⊆\subseteq ⊃\supset ⊇\supseteq ∩\cap ∪\cup −- ±\pm ×\times ·\cdot ≤\leq ≥\geq ≠\neq ≈\approx
+    ≡\equiv ∝\propto ∞\infty ∑\sum √\surd ′\prime ⟨\langle ⟩\rangle ⟦[\![ ⟧]\!] ♥\heartsuit ★\star
+"""
+_SPELLINGS = {
+    **{entry[0]: f"${entry[1:]}$" for entry in _MATHS.split()},
+    **{char: rf"\textsuperscript{{{n}}}" for n, char in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{char: rf"\textsubscript{{{n}}}" for n, char in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{char: "\\" + char for char in "&%$#_{}"},
+    **{char: f"{{{char}}}" for char in "[]*"},  # else options of the \\ or the rule before them
+    **{char: char for char in "ßæÆœŒøØłŁı–—‘’“”…¡¿£€§°½¼¾\xa0"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+}
+_ACCENTS = set("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327")
+_LIGATURE = re.compile(r"([-',])(?=\1)")
+_NUMBER = re.compile(r"([<>]?)(-?(?:[0-9]+(?:\.[0-9]+)?|∞))(?:e([+-]?[0-9]+))?")
+
+
+def latex(parts: Sequence[Part]) -> str:
+    blocks = (_text(visible(part)) if isinstance(part, str) else _table(part) for part in parts)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _table(sheet: Sheet) -> str:
+    layout = lay_out(sheet, _text, _number)
+    for row in layout.rows:
+        if missing := len(layout.header) - len(row):
+            row[-1] = rf"\multicolumn{{{missing + 1}}}{{c}}{{\emph{{{row[-1]}}}}}"
+    alignment = "".join("r" if numeric else "l" for numeric in layout.numeric)
+    return str(_TABLE.render(vars(layout), alignment=alignment))
+
+
+def _number(text: str) -> str:
+    """A figure, in math mode if it has a sign, a bound or an exponent."""
+    found = _NUMBER.fullmatch(text)
+    if not found or text.replace(".", "").isdigit():
+        return text
+    bound, digits, exponent = found.groups()
+    power = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
+    return "$" + (bound and f"{{{bound}}}") + digits.replace("∞", r"\infty") + power + "$"
+
+
+def _text(text: str) -> str:
+    if text.startswith("-") and "e" not in text and _NUMBER.fullmatch(text):
+        return _number(text)
+    return _LIGATURE.sub(r"\1{}", "".join(map(_character, unicodedata.normalize("NFC", text))))
+
+
+def _character(char: str) -> str:
+    if char in _SPELLINGS or char.isascii():
+        return _SPELLINGS.get(char, char)
+    base, *accents = unicodedata.normalize("NFD", char)
+    if char < "\u0180" and base.isascii() and _ACCENTS.issuperset(accents):
+        return char
+    # XeLaTeX and LuaLaTeX take any character. pdfLaTeX would stop, so it gets the code point.
+    return rf"\ifdefined\Umathchar {char}\else{{[U+{ord(char):04X}]}}\fi{{}}"

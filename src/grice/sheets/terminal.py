@@ -1,0 +1,110 @@
+"""Sheets in a terminal, drawn by rich."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.segment import Segments
+from rich.table import Table
+from rich.text import Text
+
+from grice.sheets.labels import visible
+from grice.sheets.layout import Layout, lay_out
+from grice.sheets.sheet import Part
+
+_PLAIN_WIDTH = 100
+_GAP = 3  # between columns
+_NARROWEST = 12  # to which a column of words is squeezed
+
+
+@dataclass(frozen=True)
+class Printout:
+    """Parts for a rich console. Columns that do not fit its width continue in a table below."""
+
+    parts: Sequence[Part]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for index, part in enumerate(self.parts):
+            if index and not (isinstance(part, str) and isinstance(self.parts[index - 1], str)):
+                yield Text()
+            if isinstance(part, str):
+                yield Text(visible(part))
+                continue
+            layout = lay_out(part)
+            if layout.title:
+                yield Text(layout.title, style="bold")
+            widths = _widths(layout, part.labels, options.max_width)
+            for count, block in enumerate(_blocks(widths, part.labels, options.max_width)):
+                if count:
+                    yield Text()
+                # Given less room than it asks for, rich would cut numbers short.
+                room = options.update_width(_span([widths[column] for column in block]))
+                yield Segments(console.render(_table(layout, widths, block), room))
+            for note in layout.notes:
+                yield Text(note, style="dim")
+
+
+def plain_text(parts: Sequence[Part]) -> str:
+    """The parts as text without colour codes, the same in any terminal."""
+    console = Console(width=_PLAIN_WIDTH, force_jupyter=False, legacy_windows=False)
+    options = console.options
+    options.encoding = "utf-8"
+    text = "".join(segment.text for segment in console.render(Printout(parts), options))
+    return "\n".join(line.rstrip() for line in text.splitlines())
+
+
+def _widths(layout: Layout, labels: int, room: int) -> list[int]:
+    """Each column's width: its longest cell's or, where words must wrap to fit, less."""
+    widths, least = [], []
+    for (name, *cells), numeric in zip(
+        zip(layout.header, *layout.padded_rows(), strict=True), layout.numeric, strict=True
+    ):
+        body = max(map(cell_len, cells), default=0)
+        widths.append(max(body, cell_len(name), 1))
+        words = (word for text in (name, *cells) for word in text.split())
+        unbroken = min(max(map(cell_len, words), default=1), room // 3)
+        floor = body if numeric else max(_NARROWEST, room // (3 * max(labels, 1)))
+        least.append(min(widths[-1], max(unbroken, floor)))
+    # Headings over numbers wrap first, then the widest columns of words.
+    for numeric in (True, False):
+        loose = [column for column, kind in enumerate(layout.numeric) if kind == numeric]
+        for column in loose:
+            widths[column] = max(least[column], min(widths[column], room))
+        for _ in range(_span(widths) - room):
+            loose = [column for column in loose if widths[column] > least[column]]
+            if not loose:
+                break
+            widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _blocks(widths: list[int], labels: int, room: int) -> Iterator[list[int]]:
+    """The columns in runs that fit, each led by the labels."""
+    block = list(range(labels))
+    for column in range(labels, len(widths)):
+        if len(block) > labels and _span([widths[c] for c in (*block, column)]) > room:
+            yield block
+            block = list(range(labels))
+        block.append(column)
+    if block:
+        yield block
+
+
+def _span(widths: list[int]) -> int:
+    return sum(widths) + _GAP * (len(widths) - 1)
+
+
+def _table(layout: Layout, widths: list[int], block: list[int]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in block:
+        table.add_column(
+            Text(layout.header[column]),
+            justify="right" if layout.numeric[column] else "left",
+            width=widths[column],
+            overflow="fold",
+        )
+    for row in layout.padded_rows():
+        table.add_row(*(Text(row[column]) for column in block))
+    return table
