@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import TypeGuard
 
 _DECIMALS = 4
+_SMALL = 1e-3  # below this, four decimals would leave a single digit
 _LEAST_LOG = -2.303e9  # below this, even a probability's exponent is too long to print
 _LEAST_SHOWN = "1e-1000000000"
 
@@ -21,7 +22,7 @@ class Probability(float):
     log: float
 
     def __init__(self, value: float) -> None:
-        self.log = log(self) if self > 0 else -inf if self == 0 else nan
+        self.log = log(self) if self > 0 else -inf if not self else nan
 
     @classmethod
     def from_log(cls, log: float) -> "Probability":
@@ -48,7 +49,7 @@ def rounded(number: float) -> str:
     A probability that would round to 0 shows as 3.6e-43430, one that would round to 1 as >0.9999.
     """
     if isinstance(number, Probability) and -inf < number.log < 0:
-        if number < 10**-_DECIMALS * 10:
+        if number < _SMALL:
             return _from_log(number.log, 2) if number.log > _LEAST_LOG else f"<{_LEAST_SHOWN}"
         text = f"{number:.{_DECIMALS}f}"
         return text if float(text) < 1 else ">0." + "9" * _DECIMALS
@@ -61,7 +62,7 @@ def rounded(number: float) -> str:
         return "∞" if number > 0 else "-∞"
     if number.is_integer() and abs(number) < 1e9:
         return str(int(number))
-    if 10**-_DECIMALS * 10 <= abs(number) < 1e9:
+    if _SMALL <= abs(number) < 1e9:
         return f"{number:.{_DECIMALS}f}"
     return f"{Decimal(number):.{1 if abs(number) < 1 else _DECIMALS}e}"
 
@@ -70,7 +71,7 @@ def in_full(number: float) -> str:
     """A number for another program to read, with every digit."""
     if isinstance(number, Integral):
         return str(number)
-    if isinstance(number, Probability) and number == 0 and number.log > _LEAST_LOG:
+    if isinstance(number, Probability) and not number and number.log > _LEAST_LOG:
         return _from_log(number.log, 16)
     return "NaN" if isnan(number) else repr(float(number))
 

@@ -100,8 +100,8 @@ def _text(text: str) -> str:
 def _character(char: str) -> str:
     if char in _SPELLINGS or char.isascii():
         return _SPELLINGS.get(char, char)
-    base, *accents = unicodedata.normalize("NFD", char)
-    if char < "\u0180" and base.isascii() and _ACCENTS.issuperset(accents):
+    apart = unicodedata.normalize("NFD", char)
+    if char < "\u0180" and apart[0].isascii() and _ACCENTS.issuperset(apart[1:]):
         return char
     # XeLaTeX and LuaLaTeX take any character. pdfLaTeX would stop, so it gets the code point.
     return rf"\ifdefined\Umathchar {char}\else{{[U+{ord(char):04X}]}}\fi{{}}"

@@ -1,11 +1,12 @@
 """Sheets in a terminal, drawn by rich."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.console import Console, ConsoleOptions, JustifyMethod, RenderResult
 from rich.segment import Segments
 from rich.table import Table
 from rich.text import Text
@@ -13,6 +14,8 @@ from rich.text import Text
 from grice.sheets.labels import visible
 from grice.sheets.layout import Layout, lay_out
 from grice.sheets.sheet import Part
+
+T = TypeVar("T")
 
 _PLAIN_WIDTH = 100
 _GAP = 3  # between columns
@@ -35,13 +38,7 @@ class Printout:
             layout = lay_out(part)
             if layout.title:
                 yield Text(layout.title, style="bold")
-            widths = _widths(layout, part.labels, options.max_width)
-            for count, block in enumerate(_blocks(widths, part.labels, options.max_width)):
-                if count:
-                    yield Text()
-                # Given less room than it asks for, rich would cut numbers short.
-                room = options.update_width(_span([widths[column] for column in block]))
-                yield Segments(console.render(_table(layout, widths, block), room))
+            yield from _tables(console, options, layout, part.labels)
             for note in layout.notes:
                 yield Text(note, style="dim")
 
@@ -53,6 +50,36 @@ def plain_text(parts: Sequence[Part]) -> str:
     options.encoding = "utf-8"
     text = "".join(segment.text for segment in console.render(Printout(parts), options))
     return "\n".join(line.rstrip() for line in text.splitlines())
+
+
+def _tables(console: Console, options: ConsoleOptions, layout: Layout, labels: int) -> RenderResult:
+    """The figures in runs of columns that fit, each run led by the labels."""
+    start, total = labels, len(layout.header)
+    while total:
+        stop = min(start + 1, total)
+        block = _block(layout, labels, start, stop)
+        while stop < total:
+            wider = _block(layout, labels, start, stop + 1)
+            if _span(_widths(wider, labels, options.max_width)) > options.max_width:
+                break
+            block, stop = wider, stop + 1
+        widths = _widths(block, labels, options.max_width)
+        # Given less room than it asks for, rich would cut numbers short.
+        yield Segments(console.render(_table(block, widths), options.update_width(_span(widths))))
+        if stop == total:
+            return
+        yield Text()
+        start = stop
+
+
+def _block(layout: Layout, labels: int, start: int, stop: int) -> Layout:
+    """The labels and one run of figures. An undefined row says so in every run."""
+
+    def cut(cells: list[T]) -> list[T]:
+        return cells[:labels] + cells[start:stop]
+
+    rows = [cut(row) if len(row) == len(layout.header) else row for row in layout.rows]
+    return replace(layout, header=cut(layout.header), rows=rows, numeric=cut(layout.numeric))
 
 
 def _widths(layout: Layout, labels: int, room: int) -> list[int]:
@@ -80,31 +107,15 @@ def _widths(layout: Layout, labels: int, room: int) -> list[int]:
     return widths
 
 
-def _blocks(widths: list[int], labels: int, room: int) -> Iterator[list[int]]:
-    """The columns in runs that fit, each led by the labels."""
-    block = list(range(labels))
-    for column in range(labels, len(widths)):
-        if len(block) > labels and _span([widths[c] for c in (*block, column)]) > room:
-            yield block
-            block = list(range(labels))
-        block.append(column)
-    if block:
-        yield block
-
-
 def _span(widths: list[int]) -> int:
     return sum(widths) + _GAP * (len(widths) - 1)
 
 
-def _table(layout: Layout, widths: list[int], block: list[int]) -> Table:
+def _table(layout: Layout, widths: list[int]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in block:
-        table.add_column(
-            Text(layout.header[column]),
-            justify="right" if layout.numeric[column] else "left",
-            width=widths[column],
-            overflow="fold",
-        )
+    for name, numeric, width in zip(layout.header, layout.numeric, widths, strict=True):
+        justify: JustifyMethod = "right" if numeric else "left"
+        table.add_column(Text(name), justify=justify, width=width, overflow="fold")
     for row in layout.padded_rows():
-        table.add_row(*(Text(row[column]) for column in block))
+        table.add_row(*map(Text, row))
     return table
