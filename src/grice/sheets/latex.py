@@ -14,7 +14,7 @@ _TABLE = Template(
     r"""\begin{table}[htbp]
 \centering
 <% if title %>
-\caption{<< title >>}
+\caption{<< title >>}\smallskip
 <% endif %>
 \begin{tabular}{<< alignment >>}
 \toprule
@@ -42,7 +42,7 @@ _MATHS = r"""
     ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega
     ¬\neg ∧\wedge ∨\vee ⊕\oplus →\rightarrow ←\leftarrow ↔\leftrightarrow ⇒\Rightarrow
     ⇔\Leftrightarrow ↦\mapsto ∀\forall ∃\exists ⊤\top ⊥\bot ⊢\vdash ⊨\models ◇\diamondsuit
-    ◊\diamondsuit □\framebox[0.7em]{\rule{0pt}{0.1em}} ∅\emptyset ∈\in ∉\notin ⊂\subset
+    ◊\diamondsuit □\rlap{$\sqcap$}\sqcup ∅\emptyset ∈\in ∉\notin ⊂\subset
     ⊆\subseteq ⊃\supset ⊇\supseteq ∩\cap ∪\cup −- ±\pm ×\times ·\cdot ≤\leq ≥\geq ≠\neq ≈\approx
     ≡\equiv ∝\propto ∞\infty ∑\sum √\surd ′\prime ⟨\langle ⟩\rangle ⟦[\![ ⟧]\!] ♥\heartsuit ★\star
 """

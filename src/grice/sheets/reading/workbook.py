@@ -75,9 +75,8 @@ def _filled_sheets(content: bytes) -> dict[str, list[Row]]:
     sheets = {}
     for sheet in workbook.sheets_metadata:
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-            table: list[list[Any]] = workbook.get_sheet_by_name(sheet.name).to_python(
-                skip_empty_area=False, preserve_errors=True
-            )
+            loaded = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            table: list[list[Any]] = loaded.to_python(skip_empty_area=False, preserve_errors=True)
             rows = [Row(line, list(map(_cell, cells))) for line, cells in enumerate(table, 1)]
             if any(row.filled for row in rows):
                 sheets[sheet.name] = rows
