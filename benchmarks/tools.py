@@ -1,0 +1,86 @@
+"""Run one workload with one tool: write its inputs to a folder, start it, and collect results."""
+
+import json
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from inputs import Arrays
+from processes import measure
+from workloads import Workload
+
+HERE = Path(__file__).resolve().parent
+
+TOOLS = {"game": "grice Game", "agents": "grice Agents", "memo": "memo", "webppl": "WebPPL"}
+
+
+@dataclass(frozen=True)
+class Cost:
+    warm_seconds: float
+    """The median time of the answers after the first, each at a new value of the parameter."""
+    process_seconds: float
+    """From the start of the process to its first answer."""
+    peak_bytes: float
+
+
+def is_installed(tool: str) -> bool:
+    if tool == "webppl":
+        return _find_webppl() is not None
+    return find_spec("memo" if tool == "memo" else "grice") is not None
+
+
+def takes(tool: str, workload: Workload) -> bool:
+    """The tools that enumerate value by value are spared the large workloads."""
+    return tool in ("game", "memo") or workload.size != "large"
+
+
+def run(
+    tool: str, workload: Workload, arrays: Arrays, parameters: Sequence[float]
+) -> tuple[Cost, list[np.ndarray]]:
+    """What one process cost, and its answer at each value of the parameter."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        job = {"model": workload.model, "parameters": parameters, **workload.settings}
+        (folder / "job.json").write_text(json.dumps(job))
+        prepare = _prepare_webppl if tool == "webppl" else _prepare_python
+        process = measure(prepare(tool, workload.model, arrays, folder), cwd=HERE)
+        answers = [_read_answer(tool, folder / f"answer-{n}") for n in range(len(parameters))]
+    warm = statistics.median(map(float, process.lines[1 : len(parameters)]))
+    return Cost(warm, process.first_line_seconds, process.peak_bytes), answers
+
+
+def _prepare_python(tool: str, model: str, arrays: Arrays, folder: Path) -> list[str | Path]:
+    if tool == "memo":  # converted here, so that memo never holds a float64 copy
+        arrays = {
+            name: array.astype(np.float32) if array.dtype == np.float64 else array
+            for name, array in arrays.items()
+        }
+    np.savez(folder / "inputs.npz", **arrays)
+    modules = {"game": "game_models", "agents": "agent_models", "memo": f"memo_models.{model}"}
+    return [sys.executable, "-m", modules[tool], folder]
+
+
+def _prepare_webppl(tool: str, model: str, arrays: Arrays, folder: Path) -> list[str | Path]:
+    lists = {name: array.tolist() for name, array in arrays.items()}
+    (folder / "inputs.json").write_text(json.dumps(lists))
+    parts = [HERE / "webppl_models" / f"{part}.wppl" for part in ("worker", model)]
+    program = folder / "program.wppl"
+    program.write_text("\n".join(part.read_text(encoding="utf-8") for part in parts))
+    return [_find_webppl(), program, "--no-debug", "--", "--folder", folder]
+
+
+def _read_answer(tool: str, stem: Path) -> np.ndarray:
+    if tool == "webppl":
+        return np.array(json.loads(stem.with_suffix(".json").read_text()), dtype=float)
+    return np.load(stem.with_suffix(".npy"))
+
+
+def _find_webppl() -> str | None:
+    return shutil.which("webppl", path=HERE / "node_modules" / ".bin") or shutil.which("webppl")
