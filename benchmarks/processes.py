@@ -27,9 +27,19 @@ class ProcessError(Exception):
 
 
 def measure(command: Sequence[str | os.PathLike], cwd: os.PathLike | None = None) -> Measurement:
-    """Run `command`, which must print and flush a line as soon as it has its first answer."""
+    """Run `command`, which must print and flush a line as soon as it has its first answer.
+
+    Some installers leave no bytecode, and compiling it would take most of JAX's import. So Python
+    children keep theirs in a shared folder: discard the first measurement of each library.
+    """
+    bytecode = os.path.join(os.path.dirname(os.path.abspath(__file__)), "__pycache__", "children")
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
     watcher = subprocess.run(
-        [sys.executable, "-I", "-S", __file__, *command], cwd=cwd, capture_output=True, text=True
+        [sys.executable, "-I", "-S", __file__, *command],
+        cwd=cwd,
+        env=environment,
+        capture_output=True,
+        text=True,
     )
     if watcher.returncode:
         raise ProcessError(watcher.stderr.strip())

@@ -79,6 +79,8 @@ def main(names, sizes, wanted, numbers, scale, seed, answers, runs, scaling, as_
     present = [tool for tool in tools.TOOLS if tool in wanted and tool not in absent]
     protocol = results.Protocol(seed, answers, runs)
 
+    # Not reported: this fills the caches of files and of bytecode.
+    results.compare(WORKLOADS[0], present, results.Protocol(seed, answers=1, runs=1))
     compared = [results.compare(workload, present, protocol) for workload in workloads]
     grown = [w for w in workloads if scaling and "game" in present and w.size == "large"]
     steps = [step for workload in grown for step in results.scale_up(workload, protocol)]
