@@ -1,7 +1,9 @@
 """The errors that grice raises, and the wording they share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from importlib import import_module
 from itertools import islice
+from typing import Any
 
 
 class GriceError(Exception):
@@ -9,7 +11,11 @@ class GriceError(Exception):
 
 
 class ZeroProbabilityError(GriceError):
-    """An update on something that has probability 0."""
+    """An update on something that has probability 0; `heard` if that is an utterance."""
+
+    def __init__(self, message: str, heard: bool = False) -> None:
+        super().__init__(message)
+        self.heard = heard
 
 
 class NoOptionError(GriceError):
@@ -38,3 +44,30 @@ def suggest(wrong: object, known: Iterable[object]) -> str:
     if nearest:
         return f"Did you mean {brief(spellings[nearest[0]])}?"
     return f"The choices are {listed(names)}." if names else "There are none."
+
+
+def call_text(name: str, arguments: Mapping[str, object]) -> str:
+    """A call as a message shows it: `cost(utterance='two', chattiness=1)`."""
+    return f"{name}({facts(arguments)})"
+
+
+def facts(values: Mapping[str, object]) -> str:
+    """Named values, for a message: `state=2, access='full'`."""
+    return ", ".join(f"{name}={brief(value)}" for name, value in values.items())
+
+
+def note_call(error: Exception, name: str, arguments: Mapping[str, object]) -> None:
+    """Tell whoever meets an error from their own function what it was called on."""
+    if len(getattr(error, "__notes__", ())) < 6:
+        error.add_note(f"This happened in {call_text(name, arguments)}.")
+
+
+def require(module: str, extra: str, purpose: str) -> Any:
+    """Import an optional library, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise GriceError(
+            f"{purpose} needs {module}, which comes with the extra {extra!r}. "
+            f'In the folder of grice, run: pip install ".[{extra}]"'
+        ) from error

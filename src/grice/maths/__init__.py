@@ -1,0 +1,1 @@
+"""The mathematics, as pure functions of NumPy or JAX arrays. Nothing here knows a label."""

@@ -1,0 +1,66 @@
+"""NumPy or JAX, chosen from the arguments. JAX is never imported unless the user has done so."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from grice.errors import GriceError
+
+Array: TypeAlias = Any
+"""A NumPy array, a JAX array or a number."""
+
+
+def is_jax(array: object) -> bool:
+    return type(array) is not np.ndarray and type(array).__module__.startswith("jax")
+
+
+def namespace(*arrays: Array) -> Any:
+    """`jax.numpy` if any argument is a JAX array, otherwise `numpy`."""
+    for array in arrays:
+        if is_jax(array):
+            return sys.modules["jax"].numpy
+    return np
+
+
+def constant(array: Array) -> Array:
+    """The same numbers, with no gradient."""
+    return sys.modules["jax"].lax.stop_gradient(array) if is_jax(array) else array
+
+
+def accept(array: Array) -> Array:
+    """A user's number or array as a NumPy array, unless JAX is tracing it.
+
+    So what does not depend on a traced value is computed once, checked, and safe to cache.
+    """
+    if not is_jax(array):
+        return np.asarray(array)
+    jax = sys.modules["jax"]
+    traced = isinstance(array, jax.core.Tracer)
+    narrow = jax.numpy.issubdtype(array.dtype, np.floating) and array.dtype != np.float64
+    if narrow or (traced and jax.dtypes.canonicalize_dtype(np.float64) != np.float64):
+        raise GriceError(
+            f"grice computes in float64, but got a JAX array of {array.dtype}. To turn on 64 bits, "
+            "wrap the whole computation, outside jit and grad, in `with jax.enable_x64(True):`, "
+            "or first call jax.config.update('jax_enable_x64', True)."
+        )
+    return array.astype(np.float64) if traced else np.asarray(array)
+
+
+def stack(numbers: Sequence[Array]) -> Array:
+    """A float64 vector of numbers, of which any may be a JAX scalar."""
+    if namespace(*dict(zip(map(type, numbers), numbers, strict=True)).values()) is np:
+        return np.array(numbers, dtype=np.float64)
+    accepted = [accept(number).astype(np.float64) for number in numbers]
+    return namespace(*accepted).stack(accepted)
+
+
+def scalar(array: Array) -> Array:
+    """A Python float, unless the number is JAX's."""
+    return array if is_jax(array) else float(array)
+
+
+def blank(array: Array, undefined: Array) -> Array:
+    """The array with NaN wherever it is undefined."""
+    return namespace(array, undefined).where(undefined, np.nan, array)

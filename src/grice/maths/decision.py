@@ -1,0 +1,115 @@
+"""Expected utility and choice. A utility is a `Product` read in logarithms: a sum of terms."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from grice.lazy import lazy
+from grice.maths import logspace
+from grice.maths.arrays import Array
+from grice.maths.axes import Axes, Axis, Coding, afford, canonical, flatten, union
+from grice.maths.contraction import RANGE
+from grice.maths.einsum import einsum
+from grice.maths.factor import Factor
+from grice.maths.groups import Along, Groups, Segments, settle
+from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.product import Product
+
+TIE = 1e-12
+"""Utilities tie if they differ by less than this share of the summed sizes of their terms."""
+
+
+class Credence:
+    """A distribution over the `unknown` axes, for each position on the others.
+
+    With a `partition`, the agent also knows which of its cells obtains, and `probabilities` sum
+    to 1 within each cell.
+    """
+
+    def __init__(
+        self, probabilities: Product, unknown: Collection[Axis], partition: Coding | None = None
+    ) -> None:
+        self._parents = () if partition is None else partition.parents
+        self._axes = union([probabilities.axes, unknown, self._parents])
+        self._probabilities = probabilities
+        self._unknown = unknown
+        self._partition = partition
+
+    @lazy
+    def _weights(self) -> Array:
+        return self._probabilities.exp(self._axes)
+
+    @lazy
+    def _open(self) -> Array:
+        return self._probabilities.possible(self._axes).astype(np.float32)
+
+    def expect(self, factor: Factor) -> Factor:
+        """Σ_s P(s) · U(s). It is −∞ if U is −∞ in any possible state, and 0 · −∞ is 0."""
+        risky = None
+        if factor.base.boolean or not factor.base.full:
+            ruled_out = (~factor.base.support).astype(np.float32)
+            axes, risks = self._sum(self._open, factor.axes, ruled_out)
+            risky = risks > 0
+            mean = ~risky
+        if not factor.base.boolean:
+            axes, mean = self._sum(self._weights, factor.axes, logspace.finite(factor.logs))
+            mean = settle(mean) if risky is None else logspace.rule_out(settle(mean), risky)
+        result = Factor.over(axes, mean)
+        return result if self._partition is None else result.substitute(self._partition)
+
+    def _sum(self, weights: Array, axes: Axes, values: Array) -> tuple[Axes, Array]:
+        every = union([self._axes, axes])
+        kept = afford(tuple(a for a in every if a not in self._unknown or a in self._parents))
+        sums = einsum([(self._axes, weights), (axes, values)], kept)
+        if self._partition is None:
+            return kept, sums
+        cell, _, codes = self._partition
+        outer, flat = flatten(sums, kept, self._parents)
+        return canonical(Segments(codes.reshape(-1), cell.size).sum(flat), (*outer, cell))
+
+
+def sizes(utility: Product) -> Product:
+    """The absolute value of each term of a utility."""
+    return Product(
+        Factor(factor.axes, abs(logspace.finite(factor.logs)))
+        for factor in utility.factors
+        if not factor.base.boolean
+    )
+
+
+def best(utility: Array, size: Array, groups: Groups) -> Array:
+    """Which options are as good as any, up to rounding. None is, if all have utility −∞."""
+    slack = TIE * size
+    return (utility + slack >= groups.spread(groups.max(utility - slack))) & (utility != IMPOSSIBLE)
+
+
+def choose(
+    utility: Product, size: Callable[[], Product], salience: Product, options: Axes, alpha: Array
+) -> Product:
+    """P(option) ∝ salience · exp(α · utility); with α None, its limit, which maximises.
+
+    `size` gives the summed sizes of the utility's terms, by which ties are judged.
+    """
+    if alpha is None:
+        available = utility * salience.support
+        scale = size()
+        axes = union([available.axes, scale.axes, options])
+        along = Along.named(options, axes)
+        weights = Product.of(axes, best(available.logs(axes), scale.logs(axes), along))
+    else:
+        weights = Product([_centred(factor, options) for factor in utility.factors]) ** alpha
+    return (weights * salience).normalise(options)
+
+
+def _centred(factor: Factor, options: Axes) -> Factor:
+    """Take a large constant off a term before α multiplies, and so rounds, it."""
+    if factor.base.jax or factor.span <= RANGE or factor.base.top == 0:
+        return factor
+    logs = factor.logs
+    top = logspace.peak(logs, Along.named(options, factor.axes))
+    return factor if np.abs(top).max() <= RANGE else Factor(factor.axes, logs - top)
+
+
+def brier(right: Array, squares: Array) -> Array:
+    """−Σ_x (P(x) − [x is true])², from the probability of the truth and Σ_x P(x)²."""
+    return 2 * right - squares - 1

@@ -1,0 +1,96 @@
+"""Two ways to say which entries of an array belong together, so that formulas need not care."""
+
+from collections.abc import Collection
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from grice.lazy import lazy
+from grice.maths.arrays import Array, is_jax, namespace
+from grice.maths.axes import Axes, Axis
+
+_ROUNDING = 1e-14
+_MOST_SETTLED = 20_000
+
+
+def settle(sums: Array) -> Array:
+    """Make sums that differ only by rounding identical.
+
+    The order of addition changes a sum's last digits. In a symmetric game each level multiplies
+    that difference by α, until the order in which values were listed decides the answer. Arrays
+    too large to sort cheaply are left alone, and so are JAX's.
+    """
+    if is_jax(sums) or not 1 < sums.size <= _MOST_SETTLED:
+        return sums
+    ranked = np.sort(sums, axis=None)
+    gaps = ranked[1:] - ranked[:-1]
+    apart = gaps > _ROUNDING * np.abs(ranked[1:])
+    if np.count_nonzero(apart) == np.count_nonzero(gaps):
+        return sums
+    leaders = ranked[np.concatenate([[True], apart])]
+    return leaders[np.searchsorted(leaders, sums, side="right") - 1]
+
+
+class Groups(Protocol):
+    def max(self, array: Array) -> Array:
+        """The largest entry of each group."""
+
+    def sum(self, array: Array) -> Array:
+        """The sum of each group."""
+
+    def spread(self, reduced: Array) -> Array:
+        """One number for each group, laid out to broadcast against its members."""
+
+
+class Along(NamedTuple):
+    """Groups that run along axes. A reduction keeps those axes, with length 1."""
+
+    axes: int | tuple[int, ...] = -1
+
+    @staticmethod
+    def named(chosen: Collection[Axis], axes: Axes) -> "Along":
+        """Along those of an array's `axes` that are `chosen`."""
+        return Along(tuple([at for at, axis in enumerate(axes) if axis in chosen]))
+
+    def max(self, array: Array) -> Array:
+        return array.max(axis=self.axes, keepdims=True)
+
+    def sum(self, array: Array) -> Array:
+        return settle(array.sum(axis=self.axes, keepdims=True))
+
+    def spread(self, reduced: Array) -> Array:
+        return reduced
+
+
+LAST_AXIS = Along()
+
+
+class Segments:
+    """Groups within the last axis: entry i belongs to group `codes[i]`, one of `count`."""
+
+    def __init__(self, codes: Array, count: int) -> None:
+        self.codes = codes
+        self.count = count
+
+    def max(self, array: Array) -> Array:
+        return self._reduce(array, np.maximum, "max", -np.inf)
+
+    def sum(self, array: Array) -> Array:
+        return settle(self._reduce(array, np.add, "add", 0.0))
+
+    def spread(self, reduced: Array) -> Array:
+        return reduced.take(self.codes, axis=-1)
+
+    @lazy
+    def _runs(self) -> tuple[Array, Array, Array]:
+        order = np.argsort(self.codes, kind="stable")
+        present, starts = np.unique(self.codes[order], return_index=True)
+        return order, present, starts
+
+    def _reduce(self, array: Array, ufunc: np.ufunc, jax_method: str, empty: float) -> Array:
+        result = namespace(array).full((*array.shape[:-1], self.count), empty)
+        if is_jax(array):
+            return getattr(result.at[..., self.codes], jax_method)(array)
+        order, present, starts = self._runs
+        result[..., present] = ufunc.reduceat(array.take(order, axis=-1), starts, -1, float)
+        return result

@@ -1,0 +1,97 @@
+"""Arithmetic on log weights, in which −∞ is exactly impossible and has gradient 0."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grice.maths.arrays import Array, constant, is_jax, namespace
+from grice.maths.groups import LAST_AXIS, Groups
+
+IMPOSSIBLE = -np.inf
+
+LARGEST = 1e300
+"""Finite logarithms saturate here, so that the possible never overflows to the impossible."""
+
+
+def log(weights: Array) -> Array:
+    """The logarithm, with log 0 = −∞."""
+    xp = namespace(weights)
+    if xp is np:
+        with np.errstate(divide="ignore"):
+            return np.log(weights)
+    zero = weights == 0
+    return xp.where(zero, IMPOSSIBLE, xp.log(xp.where(zero, 1.0, weights)))
+
+
+def indicator(possible: Array) -> Array:
+    """0 where possible and −∞ elsewhere."""
+    return namespace(possible).where(possible, 0.0, IMPOSSIBLE)
+
+
+def rule_out(logs: Array, impossible: Array) -> Array:
+    """The logarithms with −∞ where impossible. A NumPy array is changed in place."""
+    if type(logs) is not np.ndarray or is_jax(impossible):
+        return namespace(logs, impossible).where(impossible, IMPOSSIBLE, logs)
+    np.putmask(logs, impossible, IMPOSSIBLE)
+    return logs
+
+
+def finite(logs: Array) -> Array:
+    """The same numbers, with 0 in place of −∞."""
+    return namespace(logs).where(logs == IMPOSSIBLE, 0.0, logs)
+
+
+def scale(logs: Array, factor: Array) -> Array:
+    """factor · logs, where −∞ stays −∞ whatever the factor: the limit from above at 0."""
+    xp = namespace(logs, factor)
+    with np.errstate(over="ignore"):
+        scaled = xp.clip(finite(logs) * factor, -LARGEST, LARGEST)
+    return xp.where(logs == IMPOSSIBLE, IMPOSSIBLE, scaled)
+
+
+def reciprocal(logs: Array) -> Array:
+    """log(1/x), with 1/0 taken as 0: what has no weight at all keeps none when normalised."""
+    return namespace(logs).where(logs == IMPOSSIBLE, IMPOSSIBLE, -logs)
+
+
+def add_exactly(terms: Sequence[Array]) -> tuple[Array, Array]:
+    """A sum of NumPy arrays as its rounded value and what rounding lost (Knuth's two-sum)."""
+    high, low = terms[0], np.float64(0)
+    with np.errstate(invalid="ignore"):
+        for term in terms[1:]:
+            total = high + term
+            added = total - high
+            low = low + ((high - (total - added)) + (term - added))
+            high = total
+    return high, np.where(high == IMPOSSIBLE, 0.0, low)
+
+
+def peak(logs: Array, groups: Groups = LAST_AXIS) -> Array:
+    """What to take off each group so that its largest entry is 0."""
+    return finite(groups.max(constant(logs)))
+
+
+def logsumexp(logs: Array, groups: Groups = LAST_AXIS) -> Array:
+    """log Σ exp(logs), for each group."""
+    top = peak(logs, groups)
+    return top + log(groups.sum(namespace(logs).exp(logs - groups.spread(top))))
+
+
+def normalise(logs: Array, groups: Groups = LAST_AXIS) -> Array:
+    """Log probabilities in proportion to exp(logs). A group that has no weight stays −∞.
+
+    The largest weight is kept out of the sum, so a probability of 1 − 10⁻³⁰ has logarithm
+    −10⁻³⁰, not 0, and a speaker who maximises can tell it from certainty. That needs an exact
+    comparison, which JAX's compiler does not promise.
+    """
+    shifted = logs - groups.spread(peak(logs, groups))
+    if is_jax(logs):
+        return shifted + groups.spread(reciprocal(log(groups.sum(namespace(logs).exp(shifted)))))
+    largest = shifted == 0
+    others = groups.sum(np.exp(shifted) - largest)
+    return shifted - groups.spread(np.log1p(others + np.maximum(groups.sum(largest) - 1, 0)))
+
+
+def condition(prior: Array, likelihood: Array) -> Array:
+    """Bayes' rule in logs: P(s | e) ∝ P(s) · P(e | s), along the last axis."""
+    return normalise(prior + likelihood)

@@ -1,0 +1,208 @@
+"""A table kept as a product of factors, and multiplied out only on request.
+
+Bayes' rule and a softmax only multiply, raise to a power and divide by a sum, so they leave the
+large factors alone. Read in logarithms, a product is also a sum of utilities.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import reduce
+
+import numpy as np
+
+from grice.maths import logspace
+from grice.maths.arrays import Array, namespace
+from grice.maths.axes import Axes, Axis, Coding, afford, align, cells, fill, flatten, shape, union
+from grice.maths.contraction import cancels, contract, in_range, multiply, on_jax
+from grice.maths.einsum import cut
+from grice.maths.factor import Factor
+from grice.maths.groups import Along, Segments
+from grice.maths.kernel import SMALL
+
+
+class Product:
+    """Non-negative numbers over named axes. Along an axis that it lacks, a product is constant."""
+
+    __slots__ = ("axes", "factors")
+
+    def __init__(self, factors: Iterable[Factor] = ()) -> None:
+        self.factors = tuple([f for f in factors if not (f.base.boolean and f.base.full)])
+        self.axes = union([factor.axes for factor in self.factors])
+
+    @staticmethod
+    def of(axes: Axes, logs: Array) -> "Product":
+        """One factor, from logarithms or truth values over sorted axes."""
+        return Product([Factor(axes, logs)])
+
+    @property
+    def jax(self) -> bool:
+        return on_jax(self.factors)
+
+    @property
+    def nbytes(self) -> int:
+        return sum([factor.base.array.nbytes for factor in self.factors])
+
+    @property
+    def support(self) -> "Product":
+        """1 where the product is positive and 0 elsewhere."""
+        return Product([factor.support for factor in self.factors])
+
+    def __mul__(self, other: "Product") -> "Product":
+        if not (self.factors and other.factors):
+            return self if self.factors else other
+        return Product(self.factors + other.factors)
+
+    def __pow__(self, power: Array) -> "Product":
+        return Product([factor**power for factor in self.factors])
+
+    def reciprocal(self) -> "Product":
+        """1/x, with 1/0 taken as 0."""
+        return Product([factor.reciprocal() for factor in self.factors])
+
+    def select(self, index: Mapping[Axis, int]) -> "Product":
+        """The slice at the given positions."""
+        return Product([factor.select(index) for factor in self.factors])
+
+    def substitute(self, coding: Coding) -> "Product":
+        """The same numbers over the axes that `coding` makes one of these from."""
+        return Product([factor.substitute(coding) for factor in self.factors])
+
+    def split(self, axes: Collection[Axis]) -> tuple["Product", "Product"]:
+        """The factors that vary along any of the axes, and the others."""
+        inside: list[Factor] = []
+        outside: list[Factor] = []
+        for factor in self.factors:
+            (inside if any(axis in axes for axis in factor.axes) else outside).append(factor)
+        return Product(inside), Product(outside)
+
+    def sum(self, over: Collection[Axis]) -> "Product":
+        """Sum out axes, the cheapest first, touching only the factors that have them."""
+        pending = set(over)
+        factors = list(self.factors)
+        factors += [Factor((a,), np.ones(a.size, bool)) for a in pending if a not in self.axes]
+        while pending:
+            if len(pending) == 1 or cells(union([f.axes for f in factors])) <= SMALL:
+                chosen = pending
+            else:
+                chosen = {min(sorted(pending), key=lambda axis: _reach(factors, axis))}
+            inside = [factor for factor in factors if not chosen.isdisjoint(factor.axes)]
+            factors = [factor for factor in factors if chosen.isdisjoint(factor.axes)]
+            summed = pending.difference(*[factor.axes for factor in factors])
+            factors += contract(inside, tuple(sorted(summed)))
+            pending = pending - summed
+        return Product(factors)
+
+    def keep(self, axes: Collection[Axis]) -> "Product":
+        """Sum out every other axis, up to a constant."""
+        return self.sum([axis for axis in self.axes if axis not in axes])
+
+    def group(self, coding: Coding) -> "Product":
+        """Sum within the cells of a partition: its parent axes give way to its own."""
+        inside, outside = self.split(coding.parents)
+        axes = union([inside.axes, coding.parents])
+        outer, logs = flatten(inside.logs(axes), axes, coding.parents)
+        afford((*outer, coding.axis))
+        sums = logspace.logsumexp(logs, Segments(coding.codes.reshape(-1), coding.axis.size))
+        return outside * Product([Factor.over((*outer, coding.axis), sums)])
+
+    def normalise(self, over: Collection[Axis]) -> "Product":
+        """Divide by the sum over some axes. Where that is 0, the result is 0.
+
+        A factor that is constant along those axes cancels exactly, however large it is.
+        """
+        inside, outside = self.split(over)
+        return inside * inside.sum(over).reciprocal() * outside.support
+
+    def tidy(self) -> "Product":
+        """The same product, fit for another round of reasoning.
+
+        Factors over the same axes merge. Once they have grown so large that they would cancel
+        each other's digits, all fold into one table, as in stabilised Sinkhorn scaling.
+        """
+        if len(self.factors) > 1 and (self.jax or cancels(self.factors)):
+            return Product.of(self.axes, self.logs())
+        alike: dict[Axes, list[Factor]] = {}
+        for factor in self.factors:
+            alike.setdefault(factor.axes, []).append(factor)
+        return Product([_merge(family) for family in alike.values()])
+
+    def sharpen(self, over: Collection[Axis]) -> "Product":
+        """A normalised product as one table whose logarithms are right even when close to 0."""
+        axes = union([self.axes, over])
+        return Product.of(axes, logspace.normalise(self.logs(axes), Along.named(over, axes)))
+
+    def logs(self, axes: Axes | None = None) -> Array:
+        """The logarithms, multiplied out over the product's own axes or more."""
+        high, low = self.parts(self.axes if axes is None else axes)
+        return high if low is None else high + low
+
+    def parts(self, axes: Axes) -> tuple[Array, Array | None]:
+        """The logarithms and, if they are large, what rounding took from them."""
+        afford(axes)
+        high, low = multiply(self.factors, self.axes) if self.factors else (np.float64(0), None)
+        return fill(high, self.axes, axes), None if low is None else fill(low, self.axes, axes)
+
+    def possible(self, axes: Axes | None = None) -> Array:
+        """Whether each entry is positive."""
+        target = afford(self.axes if axes is None else axes)
+        result: Array = np.ones(shape(target), bool)
+        for factor in self.factors:
+            result = result & align(factor.base.support, factor.axes, target)
+        return result
+
+    def exp(self, axes: Axes) -> Array:
+        """The numbers themselves, multiplied out, in a new array."""
+        ordered = sorted(self.factors, key=lambda factor: factor.base.array.size)
+        if cells(axes) <= SMALL or not ordered or ordered[-1].axes != axes or not in_range(ordered):
+            logs = self.logs(axes)
+            return namespace(logs).exp(logs)
+        *others, largest = ordered
+        scales = [np.exp(align(factor.logs, factor.axes, axes)) for factor in others] or [
+            np.ones(())
+        ]
+        scales[0] = scales[0] * np.exp(largest.power * largest.base.top)
+        result = np.empty(shape(axes))
+        for where, piece in largest.base.pieces(largest.power):
+            block = dict(zip(axes, where, strict=True))
+            for scale in scales:
+                part = cut((axes, np.broadcast_to(scale, result.shape)), block)
+                piece = np.multiply(piece, part, out=result[where])
+        return result
+
+
+def _reach(factors: Sequence[Factor], axis: Axis) -> int:
+    return cells(union([factor.axes for factor in factors if axis in factor.axes]))
+
+
+def _merge(family: Sequence[Factor]) -> Factor:
+    if len(family) == 1:
+        return family[0]
+    axes = family[0].axes
+    if all(factor.base.boolean for factor in family):
+        return Factor(axes, Product(family).possible(axes))
+    return Factor(axes, Product(family).logs(axes))
+
+
+def either(products: Sequence[Product]) -> Product:
+    """The sum of products, of which at most one is positive at any entry."""
+    if len(products) == 1:
+        return products[0]
+    axes = union([product.axes for product in products])
+    tables = [product.logs(axes) for product in products]
+    return Product.of(axes, reduce(namespace(*tables).maximum, tables))
+
+
+def concatenate(pieces: Sequence[tuple[Axis, Product]], axis: Axis) -> Product:
+    """Lay products end to end along a new axis, which takes the place of each one's own."""
+    others = union([set(product.axes) - {own} for own, product in pieces])
+    afford((axis, *others))
+    highs, lows = [], []
+    for own, product in pieces:
+        axes = union([others, [own]])
+        high, low = product.parts(axes)
+        highs.append(namespace(high).moveaxis(high, axes.index(own), 0))
+        lows.append(None if low is None else np.moveaxis(low, axes.index(own), 0))
+    tables = [namespace(*highs).concatenate(highs)]
+    if any(low is not None for low in lows):
+        pairs = zip(highs, lows, strict=True)
+        tables.append(np.concatenate([np.zeros(h.shape) if lo is None else lo for h, lo in pairs]))
+    return Product([Factor.over((axis, *others), table) for table in tables])
