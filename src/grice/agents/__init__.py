@@ -1,0 +1,1 @@
+"""Agents written by hand, as plain functions: the vocabulary of decision theory."""

@@ -1,0 +1,179 @@
+"""A Bayesian agent: one kind of thing for speakers and hearers alike."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from grice.agents.problem import DecisionMatrix, Problem
+from grice.agents.tables import tabulate_dists
+from grice.errors import GriceError, NoOptionError, ZeroProbabilityError, brief, listed, note_call
+from grice.lazy import lazy
+from grice.maths import logspace
+from grice.maths.arrays import Array, is_jax, stack
+from grice.maths.groups import Segments
+from grice.maths.logspace import IMPOSSIBLE
+from grice.probability.dist import Dist, Weighted, as_dist
+from grice.probability.domain import Domain, as_list
+from grice.probability.enumeration import runs
+from grice.probability.numbers import Kind, rationality, vector
+from grice.probability.table import Table
+from grice.probability.values import Value, freeze, key
+from grice.sheets import Displayable, Part, Sheet
+
+
+class Agent(Displayable):
+    """An agent who learns by Bayes' rule and chooses by expected utility.
+
+    - `credence`: a `Dist`, a dict of weights, or a list of equally likely states.
+    - `options` and `utility(option, state)`: her decision problem.
+    - `alpha`: makes her choice a softmax of expected utility; without it she maximises.
+    - `kinematics(utterance, state)`: a truth value or likelihood. It may call `sample`.
+    - `name`: what messages and tables call the agent.
+
+    >>> hearer = Agent(credence=["ab", "a", "b"], kinematics=lambda word, state: word in state)
+    >>> hearer.learn("a").prob("ab")
+    0.5
+    """
+
+    def __init__(
+        self,
+        *,
+        credence: Weighted | None = None,
+        options: Iterable[Value] | None = None,
+        utility: Callable[[Value, Value], Any] | None = None,
+        alpha: Any = None,
+        kinematics: Callable[[Value, Value], Any] | None = None,
+        name: str | None = None,
+    ) -> None:
+        for role, function in (("utility", utility), ("kinematics", kinematics)):
+            if function is not None and not callable(function):
+                raise GriceError(f"An agent's {role} must be a function, not {brief(function)}.")
+        self._credence = as_dist([None] if credence is None else credence, "The agent's credence")
+        self._options = () if options is None else tuple(as_list(options, "The agent's options"))
+        self._utility, self._kinematics, self._name = utility, kinematics, name
+        self._alpha = rationality(alpha)
+        self._posteriors: dict[Hashable, Dist | None] = {}
+
+    @property
+    def credence(self) -> Dist:
+        return self._credence
+
+    @property
+    def options(self) -> tuple[Value, ...]:
+        return self._options
+
+    def learn(self, utterance: Value) -> Dist:
+        """P(state | utterance) ∝ credence(state) · kinematics(utterance, state).
+
+        Without `kinematics`, the agent conditions on what he is told, as an event.
+        """
+        if self._kinematics is None:
+            return self._credence.given(utterance)
+        utterance = freeze(utterance)
+        heard = key(utterance)
+        if heard not in self._posteriors:
+            logs = logspace.condition(self._credence.logs, self._likelihood(utterance))
+            possible = is_jax(logs) or logs.max() != IMPOSSIBLE
+            self._posteriors[heard] = self._credence.updated(logs) if possible else None
+        posterior = self._posteriors[heard]
+        if posterior is None:
+            raise ZeroProbabilityError(
+                f"{self._called(self._kinematics)} cannot learn {brief(utterance)}: by his "
+                "kinematics it has likelihood 0 in every state that he thinks possible.",
+                heard=True,
+            )
+        return posterior
+
+    def choice(self) -> Dist:
+        """P(option) ∝ exp(α · expected utility), or an even choice among the best options."""
+        choice = self._problem.choice
+        if choice is None:
+            raise NoOptionError(
+                f"{self._called(self._utility)}, who knows only that the state is one of "
+                f"{listed(self._credence)}, has no option: {listed(self._options)} all have "
+                "utility −∞. Add a null utterance, one that is always true."
+            )
+        return choice
+
+    def best_option(self) -> Value | None:
+        """The option of highest expected utility, or None if there is no clear winner."""
+        winners = self._problem.best
+        return winners[0] if len(winners) == 1 else None
+
+    def decision_matrix(self) -> DecisionMatrix:
+        """The utility of each option in each possible state, and its expected utility."""
+        return self._problem.matrix()
+
+    def table(self, utterances: Iterable[Value], *fields: str) -> Table:
+        """What the agent learns from each utterance: a table over [utterance, state].
+
+        With `fields`, the columns are the marginal of those.
+        """
+
+        def belief(utterance: Value) -> Dist:
+            posterior = self.learn(utterance)
+            return posterior.marginal(*fields) if fields else posterior
+
+        heard = Domain.distinct(utterances, "The utterances")
+        columns = self._credence.marginal(*fields) if fields else self._credence
+        names = ("utterance", ", ".join(fields) or "state")
+        return tabulate_dists(belief, heard, names, ZeroProbabilityError, columns.domain)
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        """The agent's decision matrix, or else the credence."""
+        return (self._credence if self._utility is None else self.decision_matrix()).sheet(limit)
+
+    def parts(self, limit: int | None = None) -> list[Part]:
+        if self._utility is None:
+            return [f"{self._called(self._kinematics)} has this credence.", self.sheet(limit)]
+        how = "maximises" if self._alpha is None else f"chooses by softmax, with α = {self._alpha}"
+        return [f"{self._called(self._utility)} {how}.", self.sheet(limit)]
+
+    def __getstate__(self) -> bytes:
+        return bytes(cloudpickle.dumps({**vars(self), "_posteriors": {}}))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
+
+    def _called(self, function: object) -> str:
+        if self._name is not None:
+            return f"The agent {self._name!r}"
+        code = getattr(function, "__code__", None)
+        if code is None:
+            return "The agent"
+        place = code.co_qualname.removesuffix("<lambda>").removesuffix(".<locals>.")
+        return f"The agent of {place + ', ' if place else ''}line {code.co_firstlineno}"
+
+    def _likelihood(self, utterance: Value) -> Array:
+        assert self._kinematics is not None
+        prior = self._credence
+        places, answers, scores = [], [], []
+        for at in np.flatnonzero(prior.possible).tolist():
+            state = prior.domain.values[at]
+            try:
+                results = runs(self._kinematics, (utterance, state), (NoOptionError,))
+            except Exception as error:
+                note_call(error, "kinematics", {"utterance": utterance, "state": state})
+                if isinstance(error, ZeroProbabilityError) and not error.heard:
+                    # A failed update inside the model is a fault, not a surprising utterance.
+                    raise GriceError(f"{error} {error.__notes__[-1]}") from error
+                raise
+            for answer, score in results:
+                if answer is not False:
+                    places.append(at)
+                    answers.append(answer)
+                    scores.append(score)
+
+        def entry(at: int) -> str:
+            return f"kinematics({brief(utterance)}, {brief(prior.domain.values[places[at]])})"
+
+        logs = logspace.log(vector(answers, Kind.WEIGHT, entry)) + stack(scores)
+        return logspace.logsumexp(logs, Segments(np.array(places, np.intp), len(prior.logs)))
+
+    @lazy
+    def _problem(self) -> Problem:
+        if self._utility is None or not self._options:
+            raise GriceError("To choose, an agent needs options and a utility(option, state).")
+        return Problem(Domain.of(self._options)[0], self._credence, self._utility, self._alpha)

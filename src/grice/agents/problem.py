@@ -1,0 +1,115 @@
+"""An agent's decision problem: utilities, expected utilities and choice."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grice.errors import ZeroProbabilityError, brief, note_call
+from grice.lazy import lazy
+from grice.maths.arrays import Array, is_jax, namespace, stack
+from grice.maths.axes import Axis
+from grice.maths.decision import Credence, choose, sizes
+from grice.maths.factor import Factor
+from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.product import Product
+from grice.probability.dist import Dist
+from grice.probability.domain import Domain
+from grice.probability.enumeration import runs
+from grice.probability.numbers import Kind, vector
+from grice.probability.table import Table
+from grice.probability.values import Value
+from grice.sheets import Displayable, Probability, Sheet
+
+_STATES_SHOWN = 8
+
+
+@dataclass(frozen=True, repr=False)
+class DecisionMatrix(Displayable):
+    """`utilities` over [option, state], the `credence` in each state, and `expected` utilities."""
+
+    utilities: Table
+    credence: Dist
+    expected: Table
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        states = self.credence.outcomes[: limit and _STATES_SHOWN]
+        options = self.utilities.axes["option"]
+        figures = zip(options, self.utilities.array.tolist(), self.expected.array, strict=True)
+        rows = [("(credence)", *(Probability.from_log(score) for _, score in states), "")]
+        rows += [(option, *row[: len(states)], float(total)) for option, row, total in figures]
+        columns = ("option", *(state for state, _ in states), "expected utility")
+        notes = [f"The first {len(states)} of {len(self.credence):,} states."]
+        cut = len(states) < len(self.credence)
+        return Sheet("", columns, tuple(rows), notes=tuple(notes if cut else [])).sheet(limit)
+
+
+class Problem:
+    """Options, and the utility of each in every state that has some credence."""
+
+    def __init__(
+        self, options: Domain, credence: Dist, utility: Callable[[Value, Value], Any], alpha: Array
+    ) -> None:
+        self._options, self._belief, self._alpha = options, credence, alpha
+        states = credence.support
+        entries = []
+        for option in options:
+            for state in states:
+                try:
+                    results = runs(utility, (option, state))
+                except ZeroProbabilityError:
+                    results = []
+                except Exception as error:
+                    note_call(error, "utility", {"option": option, "state": state})
+                    raise
+                entries.append(results[0][0] if len(results) == 1 else _average(results))
+
+        def entry(at: int) -> str:
+            option, state = divmod(at, len(states))
+            return f"utility({brief(options.values[option])}, {brief(states[state])})"
+
+        matrix = vector(entries, Kind.UTILITY, entry).reshape(len(options), len(states))
+        if is_jax(matrix):  # a traced hearer answers NaN where a concrete one raises
+            matrix = namespace(matrix).where(matrix != matrix, IMPOSSIBLE, matrix)
+        self._matrix = matrix
+        self._axis, over = Axis(len(options), "option"), Axis(len(states), "state")
+        self._credence = Credence(Product.of((over,), credence.logs[credence.possible]), [over])
+        self._utility = Factor.over((self._axis, over), matrix)
+        self._expected = Product([self._credence.expect(self._utility)])
+
+    @lazy
+    def choice(self) -> Dist | None:
+        """The agent's choice; None if every option has utility −∞."""
+        logs = self._choose(self._alpha)
+        if not is_jax(logs) and logs.max() == IMPOSSIBLE:
+            return None
+        return Dist.of(self._options, logs, "option")
+
+    @property
+    def best(self) -> list[Value]:
+        """The options that tie for the highest expected utility."""
+        return [self._options.values[at] for at in np.flatnonzero(self._choose(None) != IMPOSSIBLE)]
+
+    def matrix(self) -> DecisionMatrix:
+        options = self._options.values
+        return DecisionMatrix(
+            Table(self._matrix, option=options, state=self._belief.support),
+            self._belief,
+            Table(self._expected.logs(), option=options),
+        )
+
+    def _choose(self, alpha: Array) -> Array:
+        def size() -> Product:
+            return Product(map(self._credence.expect, sizes(Product([self._utility])).factors))
+
+        options = (self._axis,)
+        return choose(self._expected, size, Product(), options, alpha).sharpen(options).logs()
+
+
+def _average(results: list[tuple[Value, Array]]) -> Array:
+    """The expectation of a utility that calls `sample`; −∞ if it has no value."""
+    if not results:
+        return IMPOSSIBLE
+    chances = Dist.pooled(range(len(results)), stack([score for _, score in results]))
+    return chances.expect(lambda at: results[at][0])

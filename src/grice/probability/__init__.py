@@ -1,0 +1,1 @@
+"""Distributions and tables over the user's own values."""

@@ -1,0 +1,279 @@
+"""A probability distribution over finitely many values."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from math import exp, log
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from grice.errors import GriceError, ZeroProbabilityError, brief
+from grice.lazy import lazy
+from grice.maths import logspace
+from grice.maths.arrays import Array, blank, is_jax, namespace, scalar
+from grice.maths.axes import Axis
+from grice.maths.decision import Credence
+from grice.maths.factor import Factor
+from grice.maths.groups import Segments
+from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.product import Product
+from grice.probability.domain import Domain, as_list
+from grice.probability.events import Event, apply, covered, names_several
+from grice.probability.numbers import Kind, number, vector
+from grice.probability.values import Value, freeze_all
+from grice.sheets import Displayable, Probability, Sheet
+
+Weighted: TypeAlias = Mapping[Any, Any] | Iterable[Any]
+"""A `Dist`, a dict of weights, or a list of equally likely values."""
+
+Question: TypeAlias = str | Callable[[Value], Any]
+"""The name of a field, or a function of the value."""
+
+
+class Dist(Displayable):
+    """A probability distribution: `Dist({"rain": 2, "sun": 8})`, `Dist(values, weights)`, or
+    `Dist(values)` for indifference. A value that is listed twice gets both its weights.
+
+    >>> die = Dist([1, 2, 3, 4, 5, 6])
+    >>> round(die.given(lambda n: n > 2).prob({1, 3}), 9)
+    0.25
+    """
+
+    domain: Domain
+    """The values, with those that have been ruled out."""
+    logs: Array
+    """The log probability of each."""
+    _name: str = "value"
+    _declared = False
+    _inferred = False
+
+    def __init__(self, values: Weighted, weights: Iterable[Any] | None = None) -> None:
+        if isinstance(values, Dist) and weights is None:
+            self.domain, self.logs = values.domain, values.logs
+            return
+        if hasattr(values, "items"):
+            if weights is not None:
+                raise GriceError("Give weights either in a dict or as a list, not both.")
+            pairs = list(values.items())
+            values, weights = [value for value, _ in pairs], [weight for _, weight in pairs]
+        listed = as_list(values, "A distribution's values")
+        if not listed:
+            raise GriceError("A distribution needs at least one value.")
+        self.domain, codes = Domain.of(listed)
+        if weights is None and len(self.domain) == len(listed):
+            self.logs = np.full(len(listed), 0.0 - log(len(listed)))
+            return
+        logs = np.zeros(len(listed)) if weights is None else _log_weights(listed, weights)
+        self.logs = _pool(logs, codes, len(self.domain))
+
+    @staticmethod
+    def of(domain: Domain, logs: Array, name: str = "value", *, declared: bool = False) -> "Dist":
+        """A distribution from log probabilities that are already normalised."""
+        dist = Dist.__new__(Dist)
+        dist.domain, dist.logs, dist._name, dist._declared = domain, logs, name, declared
+        return dist
+
+    @staticmethod
+    def pooled(values: Sequence[Value], logs: Array) -> "Dist":
+        """A distribution from values, which may repeat, and their log weights."""
+        domain, codes = Domain.of(freeze_all(values))
+        dist = Dist.of(domain, _pool(logs, codes, len(domain)))
+        dist._inferred = True
+        return dist
+
+    def updated(self, logs: Array) -> "Dist":
+        """A posterior over the same values. It takes any other word for a misspelling."""
+        return Dist.of(self.domain, logs, "state", declared=not self._inferred)
+
+    def prob(self, event: Event) -> Any:
+        """The probability of a value, a set or list of values, a partial record or a predicate."""
+        score = self._score(event)
+        return namespace(score).exp(score) if is_jax(score) else exp(score)
+
+    def score(self, value: Value) -> Any:
+        """The log probability of one value: −∞ if it is impossible."""
+        return self._score(value, one=True)
+
+    def given(self, event: Event) -> "Dist":
+        """Bayesian conditioning: P(x | E) ∝ P(x) · [x ∈ E]."""
+        logs = logspace.condition(self.logs, logspace.indicator(self._covered(event)))
+        if not is_jax(logs) and logs.max() == IMPOSSIBLE:
+            raise ZeroProbabilityError(f"Cannot condition on {brief(event)}: its probability is 0.")
+        return self._with(logs)
+
+    def jeffrey(self, event: Event, probability: Any) -> "Dist":
+        """Jeffrey conditioning: P'(x) = p · P(x | E) + (1 − p) · P(x | not E)."""
+        probability = number(probability, Kind.PROBABILITY, "The new probability")
+        sides = Segments(self._covered(event).astype(np.intp), 2)
+        shares = logspace.log(namespace(probability).asarray([1 - probability, probability]))
+        if not is_jax(self.logs) and not is_jax(shares):
+            stranded = (sides.max(self.logs) == IMPOSSIBLE) & (shares != IMPOSSIBLE)
+            if stranded.any():
+                raise ZeroProbabilityError(
+                    f"Cannot give {brief(event)} probability {probability:g}: "
+                    f"it is {'impossible' if stranded[1] else 'certain'}."
+                )
+        return self._with(logspace.normalise(self.logs, sides) + sides.spread(shares))
+
+    def marginal(self, *questions: Question) -> "Dist":
+        """The distribution of a field or a function; of a tuple, if there are several."""
+        if len(questions) == 1 and isinstance(questions[0], list | tuple):
+            questions = tuple(questions[0])
+        if not questions:
+            raise GriceError("Say which marginal you want: a field's name, or a function.")
+        if not all(isinstance(question, str) for question in questions):
+            return self._marginal(questions)
+        if questions not in self._marginals:
+            self._marginals[questions] = self._marginal(questions)
+        return self._marginals[questions]
+
+    def expect(self, quantity: Question | None = None) -> Any:
+        """The expectation of a function or a field, or of the value itself: Σ P(x) · f(x)."""
+        if isinstance(quantity, str):
+            return self.marginal(quantity).expect()
+        values = self.support
+        numbers = values if quantity is None else apply(quantity, values)
+        amounts = vector(numbers, Kind.UTILITY, lambda at: f"The quantity at {brief(values[at])}")
+        axes = (Axis(len(values), "value"),)
+        credence = Credence(Product.of(axes, self.logs[self.possible]), axes)
+        return scalar(self._defined(credence.expect(Factor(axes, amounts)).logs))
+
+    def items(self) -> list[tuple[Value, Any]]:
+        """The possible values and their probabilities."""
+        logs = self._defined(self.logs[self.possible])
+        probabilities = namespace(logs).exp(logs)
+        numbers = list(probabilities) if is_jax(logs) else probabilities.tolist()
+        return list(zip(self.support, numbers, strict=True))
+
+    @lazy
+    def support(self) -> tuple[Value, ...]:
+        """The possible values, however unlikely. Under JAX tracing, all values."""
+        return tuple([value for value, _ in self.outcomes])
+
+    @lazy
+    def outcomes(self) -> tuple[tuple[Value, Array], ...]:
+        """The possible values and their log probabilities."""
+        if is_jax(self.logs):
+            return tuple(zip(self.domain, self.logs, strict=True))
+        pairs = zip(self.domain.values, self.logs.tolist(), strict=True)
+        return tuple([pair for pair in pairs if pair[1] != IMPOSSIBLE])
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.support)
+
+    def __len__(self) -> int:
+        return len(self.support)
+
+    def __contains__(self, value: object) -> bool:
+        return bool(self.score(value) != IMPOSSIBLE)
+
+    def __getitem__(self, value: Value) -> Any:
+        return self.prob(value)
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        """An export lists every value. A display lists the possible ones, or the likeliest."""
+        if is_jax(self.logs):
+            return Sheet(f"A traced distribution over {len(self.logs)} values", (), (), 0)
+        shown, notes = np.arange(len(self.logs)), []
+        if limit is not None:
+            shown = np.flatnonzero(self.logs != IMPOSSIBLE)
+            if len(shown) > limit:
+                notes.append(f"The {limit:,} likeliest of {len(shown):,} possible values.")
+                shown = shown[np.argsort(-self.logs[shown], kind="stable")[:limit]]
+        names, labels = self._labels(shown)
+        figures = map(Probability.from_log, self.logs[shown].tolist())
+        rows = tuple((*label, figure) for label, figure in zip(labels, figures, strict=True))
+        return Sheet("", (*names, "probability"), rows, len(names), tuple(notes))
+
+    def _labels(self, positions: Array) -> tuple[Sequence[object], list[Sequence[Value]]]:
+        values = [self.domain.values[at] for at in positions]
+        if fields := self.domain.uniform_fields:
+            return fields, [[record[name] for name in fields] for record in values]
+        names = self._name.split(", ")
+        return names, [value if len(names) > 1 else [value] for value in values]
+
+    @lazy
+    def possible(self) -> Array:
+        """For each value of the domain, whether it is in the support."""
+        return np.ones(len(self.logs), bool) if is_jax(self.logs) else self.logs != IMPOSSIBLE
+
+    @lazy
+    def _marginals(self) -> dict[tuple[Question, ...], "Dist"]:
+        return {}
+
+    def _with(self, logs: Array) -> "Dist":
+        return Dist.of(self.domain, logs, self._name, declared=self._declared)
+
+    def _defined(self, result: Array) -> Array:
+        """Under JAX tracing a distribution may turn out to have no weight: its figures are NaN."""
+        return blank(result, self.logs.max() == IMPOSSIBLE) if is_jax(self.logs) else result
+
+    def _covered(self, event: Event) -> Array:
+        return covered(self.domain, event, self.possible, declared=self._declared)
+
+    def _score(self, event: Event, *, one: bool = False) -> Array:
+        position = None if isinstance(event, list) and not one else self.domain.find(event)
+        if position is not None:
+            score = self.logs[position]
+            return float(score) if type(score) is np.float64 else self._defined(score)
+        fields = self.domain.fields
+        if len(fields) == 1 and not callable(event) and not isinstance(event, Mapping | list | set):
+            return self.marginal(str(fields[0]))._score(event, one=one)
+        if one and (callable(event) or names_several(self.domain, event)):
+            raise GriceError(f"score takes one value, not {brief(event)}. For an event, use prob.")
+        return share(self.logs, self._covered(event))
+
+    def _marginal(self, questions: Sequence[Question]) -> "Dist":
+        columns = [self._answers(question) for question in questions]
+        domain, codes = columns[0]
+        reached = np.logical_and.reduce([codes >= 0 for _, codes in columns])
+        if len(columns) > 1:
+            answers = [[domain.values[at] for at in codes[reached]] for domain, codes in columns]
+            domain, codes = Domain.of(list(zip(*answers, strict=True)))
+        else:
+            codes = codes[reached]
+        logs = _pool(self.logs[reached], codes, len(domain))
+        named = all(isinstance(question, str) for question in questions)
+        name = ", ".join(map(str, questions)) if named else "value"
+        return Dist.of(domain, logs, name, declared=self._declared and named)
+
+    def _answers(self, question: Question) -> tuple[Domain, Array]:
+        """The answers, and each value's position among them; −1 where it was not asked."""
+        if not callable(question):
+            return self.domain.column(question)
+        domain, asked = Domain.of(freeze_all(apply(question, self.support)))
+        codes = np.full(len(self.logs), -1)
+        codes[self.possible] = asked
+        return domain, codes
+
+
+def as_dist(values: Weighted, what: str) -> Dist:
+    """A `Dist` from any of its spellings; an error says what it was for."""
+    if isinstance(values, Dist):
+        return values
+    try:
+        return Dist(values)
+    except GriceError as error:
+        raise GriceError(f"{what}: {error}") from None
+
+
+def _log_weights(values: Sequence[Value], weights: Iterable[Any]) -> Array:
+    if not isinstance(weights, Iterable) or len(numbers := list(weights)) != len(values):
+        raise GriceError(f"{len(values)} values need {len(values)} weights, not {brief(weights)}.")
+    array = vector(numbers, Kind.WEIGHT, lambda at: f"The weight of {brief(values[at])}")
+    if not is_jax(array) and not array.any():
+        raise GriceError("Every weight is 0; at least one must be positive.")
+    return logspace.log(array)
+
+
+def share(logs: Array, inside: Array) -> Array:
+    """The log probability of some entries: exactly 0 if the others are impossible."""
+    sides = Segments(inside.reshape(-1).astype(np.intp), 2)
+    scores = logspace.normalise(logspace.logsumexp(logs.reshape(-1), sides))
+    return scalar(blank(scores[1], scores.max() == IMPOSSIBLE))
+
+
+def _pool(logs: Array, codes: Array, count: int) -> Array:
+    """Add up the weights that share a code, and normalise. Codes are in order of first use."""
+    if count < len(codes):
+        logs = logspace.logsumexp(logs, Segments(codes, count))
+    return logspace.normalise(logs)

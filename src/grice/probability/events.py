@@ -1,0 +1,167 @@
+"""Which values an event covers. An event of the wrong kind raises: it never just covers none."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from contextlib import suppress
+from math import isclose
+from numbers import Number
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from grice.errors import GriceError, brief, listed, note_call, suggest
+from grice.maths.arrays import Array
+from grice.probability.domain import Domain
+from grice.probability.values import FrozenList, Record, Value, freeze
+
+Event: TypeAlias = Any
+"""A value, a set or list of values, a partial record, or a predicate."""
+
+
+def covered(domain: Domain, event: Event, possible: Array, *, declared: bool) -> Array:
+    """For each value, whether the event covers it. A predicate sees only `possible` values.
+
+    If the domain is `declared` in full, a word that is not in it is taken for a misspelling.
+    """
+    mask = np.zeros(len(domain), bool)
+    position = domain.find(event)
+    if names_several(domain, event):
+        members = [member for member in event if _fits_any(freeze(member), domain)]
+        if len(event) and not members:
+            raise _wrong_kind(event, domain)
+        for member in members:
+            at = domain.find(member)
+            if at is not None:
+                mask[at] = True
+            elif domain.fields:
+                mask |= covered(domain, member, possible, declared=False)
+    elif position is not None:
+        mask[position] = True
+    elif callable(event):
+        mask[possible] = _test(event, domain, possible)
+    elif domain.fields:
+        mask[:] = True
+        for name, part in field_events(domain.fields, event).items():
+            column, codes = domain.column(name)
+            reached = np.bincount(codes, possible, len(column)) > 0
+            mask &= covered(column, part, reached, declared=declared)[codes]
+    elif not _fits(freeze(event), domain.values):
+        raise _wrong_kind(event, domain)
+    elif (declared and isinstance(event, str)) or _rounded_away(event, domain):
+        raise GriceError(f"{brief(event)} is not a value here. {_nearest(event, domain)}")
+    return mask
+
+
+def names_several(domain: Domain, event: Event) -> bool:
+    """Whether a collection lists values, rather than being one."""
+    if not isinstance(event, Set | list | range | FrozenList | np.ndarray):
+        return False
+    if len(domain.fields) == 1 and not any(isinstance(member, Mapping) for member in event):
+        return names_several(domain.column(domain.fields[0])[0], event)
+    if isinstance(event, Set):
+        return not any(isinstance(value, frozenset) for value in domain)
+    if not any(isinstance(value, tuple) for value in domain):
+        return True
+    several = len(event) > 0 and all(domain.find(member) is not None for member in event)
+    if domain.find(event) is None:
+        return several or all(_fits(freeze(member), domain.values) for member in event)
+    if several:
+        raise GriceError(
+            f"{brief(event)} is one of the values, and also a list of them. "
+            "Write a tuple for the one value, or a set for the several."
+        )
+    return False
+
+
+def field_events(fields: Collection[object], event: Event) -> Record:
+    """An event on records as an event on each field that it mentions."""
+    if isinstance(event, Mapping) and (len(fields) > 1 or all(name in fields for name in event)):
+        for name in event:
+            if name not in fields:
+                raise GriceError(f"There is no field {brief(name)}. {suggest(name, fields)}")
+        return Record({name: event[name] for name in event})
+    if len(fields) == 1:
+        return Record(dict.fromkeys(fields, event))
+    raise GriceError(
+        f"{brief(event)} does not say which of the fields {listed(fields)} it is about. "
+        f"Write {{{next(iter(fields))!r}: ...}}, or take the marginal first."
+    )
+
+
+def apply(function: Callable[[Value], Any], values: Iterable[Value]) -> list[Any]:
+    """A user's function on each value."""
+    results = []
+    for value in values:
+        try:
+            results.append(function(value))
+        except Exception as error:
+            note_call(error, getattr(function, "__name__", "the function"), {"value": value})
+            raise
+    return results
+
+
+def _test(predicate: Callable[[Value], Any], domain: Domain, possible: Array) -> list[bool]:
+    values = [domain.values[at] for at in np.flatnonzero(possible)]
+    answers = apply(predicate, values)
+    if all(answer is None for answer in answers):
+        raise GriceError("An event's predicate returned None. Does it lack a return statement?")
+    if len(domain.fields) == 1 and not any(answers):
+        (field,) = domain.fields
+        meant_the_field = False
+        with suppress(Exception):
+            meant_the_field = any(predicate(record[field]) for record in values)
+        if meant_the_field:
+            raise GriceError(
+                f"A predicate here is given records, such as {brief(values[0])}. "
+                f"Test r.{field}, or take marginal({field!r}) first."
+            )
+    return [bool(answer) for answer in answers]
+
+
+def _kind(value: Value) -> type:
+    kinds: tuple[type, ...] = (str, Number, tuple, frozenset)
+    return next((kind for kind in kinds if isinstance(value, kind)), type(value))
+
+
+def _fits(value: Value, values: Iterable[Value]) -> bool:
+    """Whether a value is of the same kind as some of the others, down to its parts."""
+    kind = _kind(value)
+    if kind not in (tuple, frozenset):
+        return any(_kind(other) is kind for other in values)
+    alike = [other for other in values if _kind(other) is kind]
+    if kind is tuple and alike and all(type(o) is tuple and len(o) == len(alike[0]) for o in alike):
+        columns = list(zip(*alike, strict=True))
+        return len(value) == len(columns) and all(map(_fits, value, columns))
+    parts = [part for other in alike for part in other]
+    return bool(alike) and (not value or not parts or any(_fits(part, parts) for part in value))
+
+
+def _fits_any(member: Value, domain: Domain) -> bool:
+    if domain.find(member) is not None or (domain.fields and isinstance(member, Mapping)):
+        return True
+    if len(domain.fields) == 1:
+        return _fits_any(member, domain.column(domain.fields[0])[0])
+    return _fits(member, domain.values)
+
+
+def _rounded_away(event: Event, domain: Domain) -> bool:
+    """Whether a number misses a value only by rounding, as 0.3 misses 0.1 + 0.2."""
+    return isinstance(event, int | float) and any(
+        isinstance(value, int | float)
+        and float in (type(value), type(event))
+        and isclose(value, event, rel_tol=1e-13)
+        for value in domain
+    )
+
+
+def _nearest(event: Event, domain: Domain) -> str:
+    if isinstance(event, str):
+        return suggest(event, domain)
+    numbers = [value for value in domain if isinstance(value, int | float)]
+    return f"Did you mean {min(numbers, key=lambda value: abs(value - event))!r}?"
+
+
+def _wrong_kind(event: Event, domain: Domain) -> GriceError:
+    return GriceError(
+        f"{brief(event)} is not an event on values such as {listed(domain, 3)}. "
+        "An event is a value, a list of values, a partial record or a predicate."
+    )

@@ -1,0 +1,74 @@
+"""Checks on the numbers that users hand over, with errors that name the entry at fault."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from enum import Enum
+from math import inf
+from numbers import Real
+
+import numpy as np
+
+from grice.errors import GriceError, brief
+from grice.maths.arrays import Array, accept, is_jax, scalar, stack
+
+_NUMBERS = (float, int, np.floating, np.integer, np.bool_, Real, Decimal)
+
+
+class Kind(Enum):
+    """What a number may be: its description, and the bounds that it lies within."""
+
+    WEIGHT = ("a finite number, 0 or more, or a truth value", 0.0, np.finfo(float).max)
+    UTILITY = ("a finite number or −∞", -inf, np.finfo(float).max)
+    COST = ("a finite number or ∞", np.finfo(float).min, inf)
+    FINITE = ("a finite number", np.finfo(float).min, np.finfo(float).max)
+    ALPHA = ("a number, 0 or more (or None, to maximise)", 0.0, inf)
+    PROBABILITY = ("a number from 0 to 1", 0.0, 1.0)
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, _NUMBERS) or (
+        (is_jax(value) or isinstance(value, np.ndarray)) and getattr(value, "ndim", None) == 0
+    )
+
+
+def check(array: Array, kind: Kind, entry: Callable[[int], str]) -> Array:
+    """The array, if its numbers are of that kind. `entry` names the one at a flat position."""
+    if is_jax(array) or array.dtype == bool or not array.size:
+        return array
+    description, least, most = kind.value
+    if not (least <= array.min() and array.max() <= most):
+        at = int(np.argmin((least <= array) & (array <= most)))
+        raise GriceError(f"{entry(at)} is {array.flat[at]:g}, but must be {description}.")
+    return array
+
+
+def vector(numbers: Sequence[object], kind: Kind, entry: Callable[[int], str]) -> Array:
+    """Numbers of that kind as an array."""
+    types = set(map(type, numbers))
+    if types == {bool}:
+        return np.frombuffer(bytes(numbers), np.bool_).astype(np.float64)  # type: ignore[arg-type]
+    if types <= {bool, int, float, np.float64}:
+        return check(np.array(numbers, np.float64), kind, entry)
+    if not all(map(is_number, numbers)):
+        at = next(at for at, number in enumerate(numbers) if not is_number(number))
+        raise GriceError(f"{entry(at)} is {brief(numbers[at])}, but must be {kind.value[0]}.")
+    return check(stack(numbers), kind, entry)
+
+
+def number(value: object, kind: Kind, what: str) -> Array:
+    """One number of that kind, as a float unless JAX is tracing it."""
+    if type(value) in (float, int) and kind.value[1] <= value <= kind.value[2]:
+        return float(value)  # type: ignore[arg-type]
+    if is_jax(value) and is_number(value):
+        value = accept(value)
+        if is_jax(value):
+            return value
+    return scalar(vector([value], kind, lambda _: what)[0])
+
+
+def rationality(alpha: object) -> Array:
+    """α as a number, or None for an agent who maximises."""
+    if alpha is None:
+        return None
+    checked = number(alpha, Kind.ALPHA, "alpha")
+    return None if not is_jax(checked) and checked == inf else checked

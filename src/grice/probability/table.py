@@ -1,0 +1,294 @@
+"""Arrays whose axes have names and labels."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, product
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grice import limits
+from grice.errors import GriceError, brief, facts, suggest
+from grice.maths import logspace
+from grice.maths.arrays import Array, accept, blank, is_jax, namespace, scalar, stack
+from grice.maths.axes import Axis, Coding, afford, align, reorder
+from grice.maths.product import Product
+from grice.probability.domain import Domain
+from grice.probability.values import Value
+from grice.sheets import Displayable, Probability, Sheet
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from xarray import DataArray
+
+_COLUMNS_SHOWN = 12
+
+
+class Table(Displayable):
+    """An array with its axes labelled in order: `Table(array, utterance=words, state=states)`.
+
+    It may stand wherever a function of the same variables may. Axes align by name and label.
+
+    >>> table = Table([[1, 1], [0, 1]], utterance=["some", "all"], state=[1, 2])
+    >>> table.at(utterance="all", state=1)
+    0.0
+    """
+
+    title = ""
+    undefined = "undefined"
+    _column_axes = 1
+    _probabilities = False
+
+    def __init__(self, array: Any, /, **axes: Iterable[Value]) -> None:
+        self.domains = {
+            name: Domain.distinct(labels, f"The table's axis {name!r}")
+            for name, labels in axes.items()
+        }
+        self.numbers = _own_copy(array, self.domains)
+        self.in_logs = False
+
+    @staticmethod
+    def from_log(array: Any, /, **axes: Iterable[Value]) -> "Table":
+        """A table of exp(array), for scores too small or too large to exponentiate."""
+        table = Table(array, **axes)
+        table.numbers, table.in_logs = table.numbers * 1.0, True
+        return table
+
+    @staticmethod
+    def from_pandas(frame: "DataFrame", rows: str = "utterance", columns: str = "state") -> "Table":
+        """A table from a DataFrame, with the names to give its two axes."""
+        return Table(frame.to_numpy(), **{rows: list(frame.index), columns: list(frame.columns)})
+
+    @property
+    def axes(self) -> dict[str, tuple[Value, ...]]:
+        """Each axis's labels, in order."""
+        return {name: domain.values for name, domain in self.domains.items()}
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(domain) for domain in self.domains.values())
+
+    @property
+    def array(self) -> Any:
+        """The numbers, in a new float64 array: JAX's under tracing, and otherwise NumPy's."""
+        return self._part({}, log=False)
+
+    @property
+    def log(self) -> Any:
+        """Their logarithms, which stay finite where a probability is too small for a float."""
+        return self._part({}, log=True)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self.array, dtype=dtype)
+
+    def __jax_array__(self) -> Any:
+        import jax.numpy
+
+        return jax.numpy.asarray(self.array)
+
+    def at(self, /, **labels: Value) -> Any:
+        """The number at a label on every axis; with fewer labels, the table that remains."""
+        for name in labels:
+            if name not in self.domains:
+                raise GriceError(f"The table has no axis {name!r}. {suggest(name, self.domains)}")
+        index = {
+            name: np.array([self.domains[name].position(label, f"on the table's axis {name!r}")])
+            for name, label in labels.items()
+        }
+        rest = {name: domain.values for name, domain in self.domains.items() if name not in labels}
+        sizes = [len(values) for values in rest.values()]
+        if not rest:
+            return scalar(self._part(index, log=False).reshape(()))
+        make = Table.from_log if self.in_logs else Table
+        table = make(self._part(index, log=self.in_logs).reshape(sizes), **rest)
+        table.title, table._probabilities = self.title, self._probabilities
+        return table
+
+    def entry(self, position: int) -> str:
+        """The labels at a flat position, for a message."""
+        index = np.unravel_index(position, self.shape)
+        labelled = zip(self.domains.items(), index, strict=True)
+        return facts({name: domain.values[at] for (name, domain), at in labelled})
+
+    def to_pandas(self) -> "DataFrame":
+        """A DataFrame with the last axis across and the others down."""
+        import pandas as pd
+
+        def index(names: Sequence[str]) -> "pd.Index[Any]":
+            levels: list[Any] = [pd.Index(self.axes[n], name=n, tupleize_cols=False) for n in names]
+            if len(levels) == 1:
+                return pd.Index(levels[0], tupleize_cols=False)
+            codes = np.indices([len(level) for level in levels]).reshape(len(levels), -1)
+            return pd.MultiIndex(levels, codes.tolist(), names=list(names))
+
+        down, across = self._layout()
+        rows = index(down)
+        columns = index(across) if across else pd.Index([self._heading])
+        return pd.DataFrame(self.array.reshape(len(rows), -1), rows, columns)
+
+    def to_xarray(self) -> "DataArray":
+        """A DataArray with the same axes and labels."""
+        import pandas as pd
+        import xarray as xr
+
+        coords = {name: pd.Index(labels, tupleize_cols=False) for name, labels in self.axes.items()}
+        return xr.DataArray(self.array, coords, list(coords), name=self._heading)
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        down, across = self._layout()
+        if limit is None:
+            sizes = dict(zip(self.domains, self.shape, strict=True))
+            limits.check(
+                "values", "This export", sizes, "Export to_pandas() or to_xarray() instead"
+            )
+        index = self._first(down, limit) | self._first(across, limit and _COLUMNS_SHOWN)
+        numbers = self._part(index, log=self._probabilities)
+        if is_jax(numbers):
+            return Sheet(f"A traced table over {', '.join(self.domains)}", (), (), 0)
+
+        def combinations(names: Sequence[str]) -> list[tuple[Value, ...]]:
+            return list(product(*(islice(self.domains[name], len(index[name])) for name in names)))
+
+        heads = [each[0] if len(across) == 1 else each for each in combinations(across)]
+        labels = combinations(down)
+        figure = Probability.from_log if self._probabilities else float
+        figures = numbers.reshape(len(labels), len(heads)).tolist()
+        names, labels = _spread(down, [self.domains[name] for name in down], labels)
+        rows = [(*label, *map(figure, row)) for label, row in zip(labels, figures, strict=True)]
+        notes = [
+            f"The first {len(index[name]):,} of {len(domain):,} values of {name}."
+            for name, domain in self.domains.items()
+            if len(index[name]) < len(domain)
+        ]
+        columns = (*names, *(heads if across else [self._heading]))
+        return Sheet(self.title, columns, tuple(rows), len(names), tuple(notes), self.undefined)
+
+    @property
+    def _heading(self) -> str:
+        return "probability" if self._probabilities else "value"
+
+    def _layout(self) -> tuple[list[str], list[str]]:
+        """The axes that run down, and those that run across."""
+        names = list(self.domains)
+        split = max(len(names) - self._column_axes, 1)
+        return names[:split], names[split:]
+
+    def _first(self, names: Sequence[str], most: int | None) -> dict[str, Array]:
+        """The first positions on some axes, making at most so many combinations."""
+        index: dict[str, Array] = {}
+        for name in reversed(names):
+            room = (
+                len(self.domains[name]) if most is None else most // prod(map(len, index.values()))
+            )
+            index[name] = np.arange(min(len(self.domains[name]), max(room, 1)))
+        return index
+
+    def _part(self, index: Mapping[str, Array], *, log: bool) -> Array:
+        """The numbers or their logarithms at some positions on some axes, in a new array."""
+        numbers = self.numbers
+        for at, name in enumerate(self.domains):
+            if name in index:
+                numbers = numbers.take(index[name], axis=at)
+        if self.in_logs == log:
+            return numbers * 1.0
+        return logspace.log(numbers * 1.0) if log else namespace(numbers).exp(numbers)
+
+
+class Conditional(Table):
+    """P(columns | rows), computed only as far as it is looked at. An undefined row is NaN."""
+
+    _probabilities = True
+
+    def __init__(
+        self,
+        probabilities: Product,
+        defined: Product,
+        rows: Mapping[Axis, Domain],
+        columns: Mapping[Axis, Domain],
+        title: str,
+        undefined: str,
+    ) -> None:
+        self._product, self._defined = probabilities, defined
+        self._axes = {axis.name: axis for axis in [*rows, *columns]}
+        self.domains = {axis.name: domain for axis, domain in {**rows, **columns}.items()}
+        self._column_axes, self.title, self.undefined = len(columns), title, undefined
+        self.in_logs = True
+
+    @property
+    def numbers(self) -> Array:
+        return self.log
+
+    def _part(self, index: Mapping[str, Array], *, log: bool) -> Array:
+        axes, table, defined = dict(self._axes), self._product, self._defined
+        for name, positions in index.items():
+            if len(positions) < axes[name].size:
+                coding = Coding(axes[name], (Axis(len(positions), name),), positions)
+                table, defined = table.substitute(coding), defined.substitute(coding)
+                (axes[name],) = coding.parents
+        ordered = afford(tuple(sorted(axes.values())))
+        numbers = table.logs(ordered) * 1.0 if log else table.exp(ordered)
+        if defined.factors:
+            missing = align(~defined.possible(), defined.axes, ordered)
+            if is_jax(numbers) or is_jax(missing):
+                numbers = blank(numbers, missing)
+            else:
+                np.copyto(numbers, np.nan, where=missing)
+        return reorder(numbers, ordered, list(axes.values()))
+
+
+def _spread(
+    names: Sequence[str], domains: Sequence[Domain], rows: Sequence[tuple[Value, ...]]
+) -> tuple[list[object], list[tuple[Value, ...]]]:
+    """Give each field of an axis of records its own column."""
+    columns = [
+        (field, at)
+        for at, domain in enumerate(domains)
+        for field in (domain.uniform_fields or [None])
+    ]
+    heads: list[object] = [names[at] if field is None else field for field, at in columns]
+    spread = [tuple(r[at] if f is None else r[at][f] for f, at in columns) for r in rows]
+    return heads, spread
+
+
+def _own_copy(array: Any, domains: Mapping[str, Domain]) -> Array:
+    """The numbers in an array of our own, Boolean if all are 0 or 1, checked against the axes."""
+    sizes = {name: len(domain) for name, domain in domains.items()}
+    limits.check("cells", "This table", sizes, "Use fewer values")
+    try:
+        numbers = _nested(array) if isinstance(array, list | tuple) else accept(array)
+        if not is_jax(numbers):
+            if numbers.dtype.kind in "USc":
+                raise TypeError(f"it holds entries such as {brief(numbers.flat[0].item())}")
+            numbers = numbers.astype(float) if numbers.dtype == object else numbers
+    except (TypeError, ValueError) as error:
+        raise GriceError(
+            f"A table over {', '.join(domains)} needs an array of numbers: {error}"
+        ) from None
+    if numbers.ndim != len(domains) or not domains:
+        raise GriceError(
+            f"The array has {numbers.ndim} axes, but {len(domains)} are labelled "
+            f"({', '.join(domains)}). Label each in order, as in Table(array, state=states)."
+        )
+    for (name, size), length in zip(sizes.items(), numbers.shape, strict=True):
+        if size != length or not size:
+            raise GriceError(
+                f"The axis {name!r} has {size} labels, but the array has {length} there."
+            )
+    if is_jax(numbers):
+        return numbers
+    boolean = numbers.dtype == bool or all(
+        ((part == 0) | (part == 1)).all() for part in (numbers[0], numbers)
+    )
+    return numbers.astype(bool if boolean else np.float64)
+
+
+def _nested(rows: Sequence[Any]) -> Array:
+    """An array from nested lists, in which any number may be traced."""
+    if not any(is_jax(row) or isinstance(row, list | tuple) for row in rows):
+        return np.asarray(rows)
+    if not any(isinstance(row, list | tuple) for row in rows):
+        return stack(rows)
+    parts = [_nested(row) if isinstance(row, list | tuple) else accept(row) for row in rows]
+    if len({part.shape for part in parts}) > 1:
+        raise ValueError("its rows differ in length")
+    return namespace(*parts).stack(parts)

@@ -1,0 +1,130 @@
+"""The user's values, frozen so that they cannot change and told apart by equality."""
+
+import dataclasses
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+from copy import copy
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+
+from grice.errors import suggest
+
+Value: TypeAlias = Any
+"""A state, an utterance, an option: anything that can be compared for equality."""
+
+
+class Record(Mapping[Any, Value]):
+    """Named fields, read as `r.weather` or `r["weather"]`. It equals a dict with the same items."""
+
+    __slots__ = ("__dict__", "__hash")
+
+    def __init__(self, fields: Mapping[Any, Value] | Iterable[tuple[Any, Value]]) -> None:
+        self.__dict__.update(fields)
+
+    def __getitem__(self, name: Any) -> Value:
+        return self.__dict__[name]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.__dict__)
+
+    def __len__(self) -> int:
+        return len(self.__dict__)
+
+    def __getattr__(self, name: str) -> Value:
+        hint = "" if name.startswith("_") else f" {suggest(name, self)}"
+        raise AttributeError(f"This record has no field {name!r}.{hint}")
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("A record cannot be changed.")
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Record):
+            return self.__dict__ == other.__dict__
+        return self.__dict__ == other
+
+    def __hash__(self) -> int:
+        try:
+            known: int = self.__hash
+        except AttributeError:
+            known = hash(frozenset([(name, key(value)) for name, value in self.__dict__.items()]))
+            object.__setattr__(self, "_Record__hash", known)
+        return known
+
+    def __reduce__(self) -> tuple[type["Record"], tuple[dict[Any, Value]]]:
+        return Record, (self.__dict__,)
+
+    def __repr__(self) -> str:
+        return repr(self.__dict__)
+
+
+class FrozenList(tuple[Value, ...]):
+    """A list that cannot change. It equals a list or a tuple with the same items."""
+
+    __slots__ = ()
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return tuple.__eq__(self, tuple(other) if isinstance(other, list) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __add__(self, other: Iterable[Value]) -> "FrozenList":
+        return FrozenList([*self, *other])
+
+    def __radd__(self, other: Iterable[Value]) -> "FrozenList":
+        return FrozenList([*other, *self])
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+_FROZEN = frozenset({str, int, float, bool, type(None), frozenset, Record})
+
+
+def freeze(value: object) -> Value:
+    """An equal value that later changes to the original cannot reach."""
+    if type(value) in _FROZEN:
+        return value
+    if isinstance(value, np.ndarray | np.generic):
+        return freeze(value.tolist())
+    if isinstance(value, list | FrozenList):
+        return FrozenList(map(freeze, value))
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(freeze, value))
+    if isinstance(value, Hashable):
+        return value
+    if isinstance(value, Mapping):
+        return Record((name, freeze(value[name])) for name in value)
+    return frozenset(value) if isinstance(value, Set) else copy(value)
+
+
+def freeze_all(values: Iterable[object]) -> list[Value]:
+    listed = list(values)
+    return listed if _FROZEN.issuperset(map(type, listed)) else [freeze(v) for v in listed]
+
+
+class _Unhashable:
+    """A dictionary key for a value that has equality but no hash, such as a plain dataclass."""
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Unhashable) and bool(self.value == other.value)
+
+    def __hash__(self) -> int:
+        parts = self.value if isinstance(self.value, tuple) else ()
+        if dataclasses.is_dataclass(self.value):
+            fields = dataclasses.fields(self.value)
+            parts = tuple(getattr(self.value, field.name) for field in fields if field.compare)
+        return hash(tuple(key(freeze(part)) for part in parts))
+
+
+def key(value: Value) -> Hashable:
+    """What stands for a frozen value in a dictionary."""
+    try:
+        hash(value)
+    except TypeError:
+        return _Unhashable(value)
+    return value  # type: ignore[no-any-return]
