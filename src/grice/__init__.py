@@ -1,0 +1,79 @@
+"""Rational Speech Act models: Bayesian speakers and hearers who reason about each other."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from grice import limits
+from grice.agents.agent import Agent
+from grice.agents.tables import choices
+from grice.errors import GriceError, NoOptionError, ZeroProbabilityError
+from grice.games.game import Game
+from grice.games.hearer import Hearer
+from grice.games.quantity import LogScores
+from grice.games.speaker import Speaker
+from grice.games.utility import Accuracy, Brier, Expectation, Payoff, Success, Truth
+from grice.games.world import World
+from grice.probability.accuracy import brier_accuracy, log_accuracy
+from grice.probability.dist import Dist
+from grice.probability.enumeration import condition, factor, infer, sample
+from grice.probability.spaces import cell, cross, joint, partition
+from grice.probability.table import Table
+from grice.probability.values import Record
+
+if TYPE_CHECKING:
+    from grice.analysis import implicatures, sweep, tipping_point
+    from grice.fitting import fit
+
+_ON_DEMAND = {
+    "fit": "fitting",
+    "implicatures": "analysis",
+    "sweep": "analysis",
+    "tipping_point": "analysis",
+}
+_SUBMODULES = ("analysis", "fitting", "gallery", "language", "neogricean", "plot")
+
+__all__ = [
+    "Accuracy",
+    "Agent",
+    "Brier",
+    "Dist",
+    "Expectation",
+    "Game",
+    "GriceError",
+    "Hearer",
+    "LogScores",
+    "NoOptionError",
+    "Payoff",
+    "Record",
+    "Speaker",
+    "Success",
+    "Table",
+    "Truth",
+    "World",
+    "ZeroProbabilityError",
+    "brier_accuracy",
+    "cell",
+    "choices",
+    "condition",
+    "cross",
+    "factor",
+    "fit",
+    "implicatures",
+    "infer",
+    "joint",
+    "limits",
+    "log_accuracy",
+    "partition",
+    "sample",
+    "sweep",
+    "tipping_point",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Load the upper layers on first use, so that `import grice` stays quick."""
+    if name in _ON_DEMAND:
+        return getattr(import_module(f"grice.{_ON_DEMAND[name]}"), name)
+    if name in _SUBMODULES:
+        return import_module(f"grice.{name}")
+    raise AttributeError(f"module 'grice' has no attribute {name!r}")

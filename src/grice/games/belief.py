@@ -1,0 +1,193 @@
+"""A distribution over the variables of a world, kept factored until its records are asked for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from grice import limits
+from grice.errors import ZeroProbabilityError, brief
+from grice.games.scope import Scope
+from grice.games.variable import Variable, project
+from grice.lazy import lazy
+from grice.maths import logspace
+from grice.maths.arrays import Array, is_jax
+from grice.maths.axes import Axes, Axis, align, cells, reorder, shape, union
+from grice.maths.product import Product
+from grice.probability.dist import Dist, Question, share
+from grice.probability.domain import Domain
+from grice.probability.events import Event, covered, field_events
+from grice.probability.values import FrozenList, Record, Value
+from grice.sheets import Probability, Sheet
+
+_MOST_RANKED = 1_000_000
+
+Shortcut = Callable[[Sequence[Variable]], Array]
+"""Gives the normalised marginal of some variables from a table that is at hand, or else None."""
+
+
+class Belief(Dist):
+    """A `Dist` over records, in proportion to a product of factors.
+
+    The variables of `fixed` have the value at that position, and the product lacks their axes.
+    """
+
+    _declared = True
+
+    def __init__(
+        self,
+        scope: Scope,
+        weights: Callable[[], Product],
+        fixed: Mapping[Axis, int] | None = None,
+        shortcut: Shortcut | None = None,
+    ) -> None:
+        self._scope, self._weigh, self._shortcut = scope, weights, shortcut
+        self._fixed = fixed or {}
+
+    @lazy
+    def weights(self) -> Product:
+        return self._weigh()
+
+    @property
+    def impossible(self) -> bool:
+        """Whether it is known that nothing has any weight."""
+        support = self.weights.support
+        return not support.jax and not support.sum(support.axes).possible()
+
+    def given(self, event: Event) -> Dist:
+        masks = self._masks(event)
+        if masks is None:
+            return super().given(event)
+        weights = self.weights
+        for variable, mask in masks.items():
+            weights = weights * variable.among(mask).select(self._fixed)
+        belief = Belief(self._scope, lambda: weights, self._fixed)
+        if belief.impossible:
+            raise ZeroProbabilityError(f"Cannot condition on {brief(event)}: its probability is 0.")
+        return belief
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        if limit is None or cells(self._free) <= _MOST_RANKED:
+            return super().sheet(limit)
+        names = list(self._scope.variables)
+        each = {name: self.marginal(name) for name in names}
+        rows = [
+            (name, dist.domain.values[at], Probability.from_log(dist.logs[at]))
+            for name, dist in each.items()
+            for at in np.argsort(-dist.logs, kind="stable")[: max(limit // len(names), 1)]
+        ]
+        note = f"The likeliest values of each variable; they make {cells(self._free):,} records."
+        return Sheet("", ("variable", "value", "probability"), tuple(rows), 2, (note,))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._scope, self.weights, self._fixed)
+
+    @lazy
+    def logs(self) -> Array:
+        return logspace.normalise(self.weights.logs(self._free).reshape(-1)[self._places])
+
+    @lazy
+    def domain(self) -> Domain:
+        return Domain(self._records(np.arange(len(self._places))))
+
+    @lazy
+    def outcomes(self) -> tuple[tuple[Value, Array], ...]:
+        positions = np.flatnonzero(self.possible)
+        scores = self.logs if is_jax(self.logs) else self.logs[positions].tolist()
+        return tuple(zip(self._records(positions), scores, strict=True))
+
+    @lazy
+    def _free(self) -> Axes:
+        axes = union([variable.axes for variable in self._scope.variables.values()])
+        return tuple(axis for axis in axes if axis not in self._fixed)
+
+    @lazy
+    def _places(self) -> Array:
+        """The flat positions of the combinations that can occur, in the order of declaration."""
+        possible = self._scope.structure.select(self._fixed).possible(self._free)
+        order = [v.axis for v in self._scope.variables.values() if v.axis in self._free]
+        flat = np.arange(possible.size).reshape(possible.shape)
+        return reorder(flat, self._free, order)[reorder(possible, self._free, order)]
+
+    def _records(self, positions: Array) -> list[Record]:
+        way_out = "Take the marginal of some variables first"
+        limits.check("values", "This distribution", {"records": len(positions)}, way_out)
+        names, rows = self._labels(positions)
+        return [Record(zip(names, row, strict=True)) for row in rows]
+
+    def _labels(self, positions: Array) -> tuple[Sequence[object], list[Sequence[Value]]]:
+        found = np.unravel_index(self._places[positions], shape(self._free) or (1,))
+        index = {**dict(zip(self._free, found, strict=False)), **self._fixed}
+        columns = []
+        for variable in self._scope.variables.values():
+            codes = variable.codes(variable.axes)[tuple(index[axis] for axis in variable.axes)]
+            values = variable.domain.values
+            columns.append([values[at] for at in np.broadcast_to(codes, len(positions)).tolist()])
+        return list(self._scope.variables), list(zip(*columns, strict=True))
+
+    def _table(self, variables: Sequence[Variable]) -> Array:
+        """The log probabilities of some variables, with an axis for each, in their order."""
+        own = [variable.axis for variable in variables]
+        axes = tuple(sorted(own))
+        logs = self._shortcut(variables) if self._shortcut else None
+        if logs is None:
+            weights = self.weights
+            for axis in union([variable.axes for variable in variables]):
+                if axis in self._fixed:
+                    weights = weights * Product.of(
+                        (axis,), np.arange(axis.size) == self._fixed[axis]
+                    )
+            logs = project(weights, variables).normalise(axes).sharpen(axes).logs()
+        return logs if len(own) == 1 else reorder(logs, axes, own)
+
+    def _marginal(self, questions: Sequence[Question]) -> Dist:
+        if any(callable(q) for q in questions) or len(set(questions)) < len(questions):
+            return super()._marginal(questions)
+        variables = [self._scope.variable(name, "The marginal") for name in questions]
+        domain = variables[0].domain
+        if len(variables) > 1:
+            sizes = {variable.name: variable.axis.size for variable in variables}
+            limits.check("values", "This marginal", sizes, "Ask the hearer for a table instead")
+            domain = Domain(product(*(variable.domain.values for variable in variables)))
+        name = ", ".join(variable.name for variable in variables)
+        return Dist.of(domain, self._table(variables).reshape(-1), name, declared=True)
+
+    def _parts(self, event: Event) -> Record | None:
+        """An event on each variable; None if the event has to look at whole records."""
+        several = isinstance(event, set | frozenset | list | FrozenList)
+        if callable(event) or (several and any(isinstance(member, Mapping) for member in event)):
+            return None
+        return field_events(self._scope.variables, event) or None
+
+    def _masks(self, event: Event) -> dict[Variable, Array] | None:
+        parts = self._parts(event)
+        if parts is None:
+            return None
+        return {
+            self._scope.variables[name]: covered(
+                self._scope.variables[name].domain,
+                parts[name],
+                self.marginal(name).possible,
+                declared=True,
+            )
+            for name in parts
+        }
+
+    def _score(self, event: Event, *, one: bool = False) -> Array:
+        parts = self._parts(event)
+        if parts is not None and len(parts) == 1:
+            (name,) = parts
+            return self.marginal(name)._score(parts[name], one=one)
+        masks = self._masks(event)
+        if masks is None:
+            return super()._score(event, one=one)
+        own = tuple(variable.axis for variable in masks)
+        inside = np.ones(shape(own), bool)
+        for variable, mask in masks.items():
+            inside &= align(mask, (variable.axis,), own)
+        return share(self._table(list(masks)), inside)
+
+
+def _restore(scope: Scope, weights: Product, fixed: Mapping[Axis, int]) -> Belief:
+    return Belief(scope, lambda: weights, fixed)

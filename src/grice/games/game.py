@@ -1,0 +1,210 @@
+"""A language and a world, declared once."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import cloudpickle
+
+from grice import limits
+from grice.errors import GriceError, brief, listed
+from grice.games.convergence import Convergence, find_convergence
+from grice.games.hearer import Hearer
+from grice.games.quantity import snapshot
+from grice.games.rules import DEFAULTS, Rules
+from grice.games.speaker import Speaker
+from grice.games.variable import project
+from grice.games.world import World
+from grice.maths.arrays import is_jax
+from grice.maths.axes import reorder, union
+from grice.probability.table import Table
+from grice.probability.values import Value
+from grice.sheets import Displayable, Part, Sheet
+
+
+class Game(Displayable):
+    """A world and a language, with a speaker and a hearer at every level.
+
+    `world` is a `World`; a list, dict or `Dist` stands for the one variable "state". `meanings`
+    is a dict from utterances to extensions, dicts of degrees or functions; a function of
+    `utterance` and variables, or an array, with `utterances`; a `Table`; or a DataFrame.
+    Functions ask for variables by parameter name.
+
+    The speaker:
+
+    - `alpha`: the α of her softmax; without it she maximises.
+    - `knows`: the variables that she knows; by default, all.
+    - `about`: what she wants the hearer to get right: a variable, a list of them, or a function
+      that picks such a question from what she knows.
+    - `utility`: what she cares about instead of `Accuracy()`.
+    - `cost`, inside α, and `salience`, a weight outside it: a dict, function or `Table`.
+
+    The hearer:
+
+    - `literal_knows`: what the literal hearer is told, and later ones must infer.
+    - `literal_prior`: other weights for the state, or a dict of them by variable, for him alone.
+    - `common`: what everybody knows.
+    - `alternatives`: for an utterance, the options that he takes the speaker to have had.
+    - `surprise`: "literal" or "prior", what he believes after an utterance he thought impossible.
+    - `guess`: variables on whose likeliest values he settles, above level 0.
+
+    >>> game = Game(["part", "all"], {"some": {"part", "all"}, "all": {"all"}}, alpha=1)
+    >>> round(game.L(1).learn("some").prob("part"), 9)
+    0.75
+    """
+
+    def __init__(
+        self,
+        world: Any,
+        meanings: Any,
+        *,
+        utterances: Iterable[Value] | None = None,
+        alpha: Any = None,
+        knows: str | Iterable[str] | None = None,
+        about: Any = "state",
+        utility: Any = None,
+        cost: Any = None,
+        salience: Any = None,
+        literal_knows: str | Iterable[str] | None = None,
+        literal_prior: Any = None,
+        common: str | Iterable[str] | None = None,
+        alternatives: Mapping[Value, Iterable[Value]] | None = None,
+        surprise: str | None = None,
+        guess: str | Iterable[str] | None = None,
+    ) -> None:
+        arguments = locals()
+        self._start(Rules({name: snapshot(arguments[name]) for name in DEFAULTS}))
+
+    def _start(self, rules: Rules) -> None:
+        rules.check_nothing_idle()
+        self._rules = rules
+        self._hearers = {0: Hearer._literal(rules)}
+        self._speakers = {0: Speaker._literal(rules)}
+
+    def replace(self, /, **settings: Any) -> "Game":
+        """The same game with some settings changed. Tables that they do not touch are reused."""
+        game = Game.__new__(Game)
+        game._start(self._rules.replace(settings, DEFAULTS, "A game"))
+        return game
+
+    def hearer(self, level: int) -> Hearer:
+        """Level 0 conditions on the literal meaning; level n models `speaker(n - 1)`."""
+        self._build(_level(level, "hearer", 0), hearer_on_top=True)
+        return self._hearers[level]
+
+    def speaker(self, level: int) -> Speaker:
+        """Level 0 says anything that she knows to be true; level n models `hearer(n - 1)`."""
+        self._build(_level(level, "speaker", 0), hearer_on_top=False)
+        return self._speakers[level]
+
+    def L(self, n: int) -> Hearer:
+        """The literature's Lₙ, which is `hearer(2n)`."""
+        return self.hearer(2 * _level(n, "L", 0))
+
+    def S(self, n: int) -> Speaker:
+        """The literature's Sₙ, which is `speaker(2n - 1)`."""
+        return self.speaker(2 * _level(n, "S", 1) - 1)
+
+    def convergence(
+        self, up_to: int = 200, *, bottom: str = "hearer", tolerance: float = 1e-12
+    ) -> Convergence:
+        """Where the tower with a level-0 hearer (or speaker) at the bottom settles or cycles."""
+        if bottom not in ("hearer", "speaker"):
+            raise GriceError(f"bottom must be 'hearer' or 'speaker', not {brief(bottom)}.")
+        first = int(bottom == "hearer")
+        return find_convergence(
+            self.speaker, self.hearer, first, _level(up_to, "up_to", 0), tolerance
+        )
+
+    @property
+    def world(self) -> World:
+        return self._rules.world
+
+    @property
+    def utterances(self) -> tuple[Value, ...]:
+        return self._rules.utterance.domain.values
+
+    @property
+    def alternatives(self) -> dict[Value, tuple[Value, ...]]:
+        """Each utterance's alternatives, itself included."""
+        words = self.utterances
+        found = dict.fromkeys(words, words)
+        for options, owners in self._rules.menus:
+            found.update(
+                dict.fromkeys([words[at] for at in owners], tuple(words[at] for at in options))
+            )
+        return found
+
+    @property
+    def meanings(self) -> Table:
+        """How true each utterance is: a table over [utterance, *the variables that matter]."""
+        rules = self._rules
+        variables = [
+            v for v in rules.world.scope.variables.values() if v.name in rules.meaning_names
+        ]
+        variables = [rules.utterance, *variables]
+        possible = rules.world.scope.structure.keep(union([v.axes for v in variables])).support
+        table = (
+            project(rules.meanings * possible, variables)
+            * project(possible, variables).reciprocal()
+        )
+        own = [variable.axis for variable in variables]
+        logs = reorder(table.logs(tuple(sorted(own))), sorted(own), own)
+        return Table.from_log(logs, **{variable.name: variable.domain for variable in variables})
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        """The game's conventions."""
+        rules, declared = self._rules, self._rules.declared
+
+        def depends(names: Iterable[str], setting: str) -> str:
+            named = ", ".join(names)
+            return "none" if declared[setting] is None else f"by {named}" if named else "constant"
+
+        alpha = "traced" if is_jax(rules.alpha) else f"{rules.alpha or 0:g}"
+        prior = "his own" if declared["literal_prior"] is not None else "the world's"
+        rows = {
+            "utterances": f"{len(self.utterances):,}: {listed(self.utterances, 6)}",
+            "α": "∞: the speaker maximises" if rules.alpha is None else alpha,
+            "the speaker knows": ", ".join(rules.knowledge.names) or "nothing",
+            "her utility": rules.goals.description,
+            "cost, inside α": depends(rules.cost_names, "cost"),
+            "salience, outside α": depends(rules.salience_names, "salience"),
+            "everybody knows": ", ".join(rules.common) or "nothing",
+            "the literal hearer is told": ", ".join(rules.literal_knows) or "nothing",
+            "his prior": prior,
+            "alternatives": "restricted" if rules.menus else "all utterances",
+            "after a surprise": f"the {rules.surprise} belief" if rules.surprise else "no belief",
+            "later hearers guess": ", ".join(rules.guess) or "nothing",
+        }
+        return Sheet("Game", ("convention", "setting"), tuple(rows.items()), labels=2)
+
+    def parts(self, limit: int | None = None) -> list[Part]:
+        return [self.sheet(limit), self.world.sheet(limit)]
+
+    def __getstate__(self) -> bytes:
+        return bytes(cloudpickle.dumps(self._rules))
+
+    def __setstate__(self, state: bytes) -> None:
+        self._start(cloudpickle.loads(state))
+
+    def _build(self, top: int, *, hearer_on_top: bool) -> None:
+        """Make every missing level of a tower, from the bottom up."""
+
+        def is_hearer(level: int) -> bool:
+            return hearer_on_top == ((top - level) % 2 == 0)
+
+        start = top
+        while start not in (self._hearers if is_hearer(start) else self._speakers):
+            start -= 1
+        for level in range(start + 1, top + 1):
+            if is_hearer(level):
+                self._hearers.setdefault(level, Hearer(self._speakers[level - 1]))
+            else:
+                self._speakers.setdefault(level, Speaker(self._hearers[level - 1]))
+
+
+def _level(level: object, name: str, least: int) -> int:
+    if not isinstance(level, Integral) or isinstance(level, bool) or int(level) < least:
+        raise GriceError(f"{name} takes a whole number, {least} or more, not {brief(level)}.")
+    limits.check("levels", "This level", {"level": int(level)}, "Look for a convergence() first")
+    return int(level)

@@ -1,0 +1,129 @@
+"""A game's hearer."""
+
+from typing import TYPE_CHECKING, Any
+
+from grice.errors import GriceError, ZeroProbabilityError, brief, facts, listed
+from grice.games.interpretation import Interpretation
+from grice.games.level import Level
+from grice.games.policy import Policy
+from grice.games.rules import HEARER_SETTINGS, Rules
+from grice.maths.product import Product
+from grice.probability.dist import Dist
+from grice.probability.table import Conditional, Table
+from grice.probability.values import Value
+from grice.sheets import Sheet
+
+if TYPE_CHECKING:
+    from grice.games.speaker import Speaker
+
+
+class Hearer(Level[Interpretation]):
+    """A hearer who models a speaker: L(world | u) ∝ P(world) · S(u | what she knows there).
+
+    The settings `alternatives`, `surprise` and `guess` are as for `Game`; those omitted come
+    from the game below.
+    """
+
+    def __init__(self, speaker: "Speaker", /, **settings: Any) -> None:
+        if not isinstance(speaker, Level) or isinstance(speaker, Hearer):
+            raise GriceError(
+                "A Hearer models a game's speaker, such as game.S(1), not "
+                f"{type(speaker).__name__}. To model any other speaker, write an Agent."
+            )
+        game = speaker._game
+        super().__init__(speaker, game.replace(settings, HEARER_SETTINGS, "A Hearer"), game)
+
+    @staticmethod
+    def _literal(rules: Rules) -> "Hearer":
+        hearer = Hearer.__new__(Hearer)
+        Level.__init__(hearer, None, rules, rules)
+        return hearer
+
+    def learn(self, utterance: Value, /, **told: Value) -> Dist:
+        """His belief after an utterance, over records of all the world's variables.
+
+        Give the values of the variables that he is told: the `common` ones, and for the literal
+        hearer `literal_knows`.
+        """
+        solution = self._solved()
+        heard = solution.utterance.domain.position(utterance, "an utterance")
+        index, mask = solution.scope.pin(told, "learn")
+        missing = [variable.name for variable in solution.told if variable.name not in told]
+        if missing:
+            raise GriceError(
+                f"{self._name} is told {listed(missing)}. Give the value, as in "
+                f"learn({brief(utterance)}, {missing[0]}=...)."
+            )
+        belief = solution.belief(heard, index, mask)
+        if belief is None:
+            cause = (
+                "it is true in no state that he thinks possible. Check its meaning and the prior"
+                if self._below is None
+                else "no speaker he considers would say it. Check its meaning and cost, and what "
+                "she knows, or let him fall back on surprise='literal'"
+            )
+            setting = f" given {facts(told)}" if told else ""
+            message = f"{self._name} cannot interpret {brief(utterance)}{setting}: {cause}."
+            raise ZeroProbabilityError(message, heard=True)
+        return belief
+
+    def table(self, /, *variables: str, **told: Value) -> Table:
+        """His belief about some variables after every utterance, over [utterance, *variables].
+
+        A variable that he is told comes first, unless its value is given. The row of an
+        utterance that he thought impossible is NaN.
+        """
+        solution, scope = self._solved(), self._rules.world.scope
+        names = scope.names(variables or self._default_topic(), "table")
+        if extra := [name for name in scope.names(told, "table") if name not in self._told]:
+            solution = Interpretation(
+                scope, solution.utterance, [*self._told, *extra], solution.branches
+            )
+        if known := [v.name for v in solution.told if v.name in names]:
+            raise GriceError(f"{self._name} is told {listed(known)}. Ask about another variable.")
+        topic = [scope.variables[name] for name in names]
+        index = {
+            v.axis: v.domain.position(told[v.name], f"a value of {v.name!r}")
+            for v in solution.told
+            if v.name in told
+        }
+        rows = [*(v for v in solution.told if v.name not in told), solution.utterance]
+        conditions = ", ".join([*(v.name for v in reversed(rows)), *filter(None, [facts(told)])])
+        return Conditional(
+            solution.posterior(topic).select(index),
+            solution.defined(topic).select(index),
+            {variable.axis: variable.domain for variable in rows},
+            {variable.axis: variable.domain for variable in topic},
+            f"{self._name}: P({', '.join(names)} | {conditions})",
+            "never said",
+        )
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        return self.table().sheet(limit)
+
+    @property
+    def _name(self) -> str:
+        return f"The level-{self.level} hearer"
+
+    @property
+    def _told(self) -> list[str]:
+        return [variable.name for variable in self._solved().told]
+
+    def _default_topic(self) -> list[str]:
+        unknown = [name for name in self._rules.world.parents if name not in self._told]
+        return [self._rules.subject] if self._rules.subject in unknown else unknown[:1]
+
+    def _solve(self) -> Interpretation:
+        rules = self._rules
+        if self._below is None:
+            return rules.literal
+        policy: Policy = self._below._solved()
+        world, likelihood = rules.world, policy.likelihood(rules.menus)
+        hearer = Interpretation.by_bayes(
+            world.scope, rules.utterance, rules.common, world.joint, likelihood
+        )
+        if rules.surprise == "literal":
+            hearer = hearer.or_else(rules.literal_prior, rules.meanings)
+        elif rules.surprise == "prior":
+            hearer = hearer.or_else(world.joint, Product())
+        return hearer.guessing(rules.guess) if rules.guess else hearer

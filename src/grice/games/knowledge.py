@@ -1,0 +1,59 @@
+"""What a speaker knows, and her expectations about the rest."""
+
+from collections.abc import Collection
+
+from grice.errors import GriceError, listed
+from grice.games.variable import compact
+from grice.games.world import World
+from grice.maths.axes import Axes, Axis, union
+from grice.maths.decision import Credence
+from grice.maths.factor import Factor
+from grice.maths.product import Product
+
+
+class Knowledge:
+    """The world's prior, conditioned on the variables in `names`, whatever their values are."""
+
+    def __init__(self, world: World, names: Collection[str]) -> None:
+        self.names = world.determined(names)
+        variables = world.scope.variables
+        known = [variables[name] for name in self.names]
+        partitions = [v.coding for v in compact("what she knows", known) if v.coding]
+        self._partition = partitions[0] if partitions else None
+        self._prior = world.joint
+        self._known = {variable.axis for variable in known if not variable.coding}
+        self._unknown = {v.axis for v in variables.values() if not v.coding} - self._known
+        self._credences: dict[Axes, Credence] = {}
+        # One who has nothing to infer can be asked about a state that has no prior probability.
+        self.positions = world.joint.support if self._unknown else world.scope.structure
+
+    def require(self, names: Collection[str], what: str) -> None:
+        """Refuse a setting that depends on something that she does not know."""
+        unknown = [name for name in names if name not in self.names and name != "utterance"]
+        if unknown:
+            raise GriceError(
+                f"{what} depends on {listed(unknown)}, which the speaker does not know. She knows "
+                f"{listed(self.names) or 'nothing'}: add it to knows=."
+            )
+
+    def expect(self, utility: Product) -> Product:
+        """The expectation of each term, in each position that she can be in."""
+        return Product([self._expect(factor) for factor in utility.factors])
+
+    def _expect(self, factor: Factor) -> Factor:
+        hidden = tuple([axis for axis in factor.axes if axis in self._unknown])
+        if not hidden:
+            return factor
+        if hidden not in self._credences:
+            self._credences[hidden] = self._credence(hidden)
+        return self._credences[hidden].expect(factor)
+
+    def _credence(self, hidden: Collection[Axis]) -> Credence:
+        partition = self._partition
+        parents = () if partition is None else partition.parents
+        unknown = union([hidden, parents])
+        weights, _ = self._prior.keep({*unknown, *self._known}).split(unknown)
+        total = weights.sum([axis for axis in hidden if axis not in parents])
+        if partition is not None:
+            total = total.group(partition).substitute(partition)
+        return Credence(weights * total.reciprocal(), unknown, partition)

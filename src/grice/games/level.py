@@ -1,0 +1,90 @@
+"""What speakers and hearers share: a place in a tower, solved from the bottom up, on demand."""
+
+import threading
+import weakref
+from abc import abstractmethod
+from collections import OrderedDict
+from typing import Any, Generic, Protocol, TypeVar
+
+import cloudpickle
+
+from grice.games.rules import Rules
+from grice.sheets import Displayable
+
+_LIGHT = 1 << 14  # bytes: a smaller solution is simply kept
+_BUDGET = 1 << 28  # bytes of larger solutions kept, over all games
+_ALWAYS_KEPT = 4
+
+
+class _Solution(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+S = TypeVar("S", bound=_Solution)
+
+
+class Level(Displayable, Generic[S]):
+    """An agent of a game, who reasons about the one `below`."""
+
+    def __init__(self, below: "Level[Any] | None", rules: Rules, game: Rules) -> None:
+        self._below, self._rules, self._game = below, rules, game
+        self.level: int = 0 if below is None else below.level + 1
+        self._solution: S | None = None
+
+    @abstractmethod
+    def _solve(self) -> S:
+        """Compute this level, from the solution of the one below."""
+
+    def _solved(self) -> S:
+        solution = self._solution
+        if solution is not None:
+            return solution
+        pending = []
+        level: Level[Any] | None = self
+        while level is not None and level._solution is None:
+            pending.append(level)
+            level = level._below
+        solved: Any = self._solution
+        for level in reversed(pending):
+            solved = level._solution = level._solve()
+            _shelve(level, solved.nbytes)
+        return self._solved() if solved is None else solved
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        tower = []
+        level: Level[Any] | None = self
+        while level is not None:
+            tower.append((type(level), {**vars(level), "_below": None, "_solution": None}))
+            level = level._below
+        return _rebuild, (cloudpickle.dumps(tower),)
+
+
+def _rebuild(pickled: bytes) -> Level[Any] | None:
+    below = None
+    for kind, state in reversed(cloudpickle.loads(pickled)):
+        level = kind.__new__(kind)
+        vars(level).update(state, _below=below)
+        below = level
+    return below
+
+
+_shelf: "OrderedDict[weakref.ref[Level[Any]], int]" = OrderedDict()
+_shelf_lock = threading.Lock()
+_shelved = 0
+
+
+def _shelve(level: Level[Any], size: int) -> None:
+    """Note a large solution, and drop the oldest ones: a tall tower must not fill memory."""
+    global _shelved
+    if size <= _LIGHT:
+        return
+    with _shelf_lock:
+        entry = weakref.ref(level)
+        _shelved += size - _shelf.pop(entry, 0)
+        _shelf[entry] = size
+        while _shelved > _BUDGET and len(_shelf) > _ALWAYS_KEPT:
+            oldest, freed = _shelf.popitem(last=False)
+            _shelved -= freed
+            if (dropped := oldest()) is not None:
+                dropped._solution = None

@@ -1,0 +1,74 @@
+"""A speaker's choices in every position at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grice.games.interpretation import WHOLE, Interpretation
+from grice.games.rules import Menu, Rules
+from grice.lazy import lazy
+from grice.maths.arrays import Array
+from grice.maths.axes import Axes, Axis, Coding, cells, union
+from grice.maths.decision import choose, sizes
+from grice.maths.product import Product, concatenate
+
+
+class Policy:
+    """S(u | what she knows) ∝ salience(u) · exp(α · (E[utility(u)] − cost(u))).
+
+    With no hearer she is the level-0 speaker: S(u | what she knows) ∝ exp E[log ⟦u⟧].
+    """
+
+    def __init__(self, rules: Rules, hearer: Interpretation | None) -> None:
+        self._axis = rules.utterance.axis
+        if hearer is None:
+            self._alpha, self._salience = 1.0, Product()
+            self.utility = rules.knowledge.expect(rules.meanings)
+        else:
+            self._alpha, self._salience = rules.alpha, rules.salience
+            value = rules.goals.value(hearer, sharp=rules.alpha is None)
+            self.utility = value * rules.goals.usable(hearer) * rules.cost
+        self._size = Product()
+        if hearer is not None and self._alpha is None:
+            self._size = rules.goals.size(hearer) * sizes(rules.cost)
+
+    @property
+    def nbytes(self) -> int:
+        return self.utility.nbytes + self._size.nbytes
+
+    @lazy
+    def choices(self) -> Product:
+        """Her choice among all utterances. Where she has no option, every entry is 0."""
+        return choose(self.utility, lambda: self._size, self._salience, (self._axis,), self._alpha)
+
+    @lazy
+    def whole(self) -> tuple[Axes, Array] | None:
+        """The same as one array of logarithms, if it is small."""
+        axes = union([self.choices.axes, [self._axis]])
+        return (
+            None if cells(axes) > WHOLE else (axes, self.choices.sharpen([self._axis]).logs(axes))
+        )
+
+    def among(self, options: Array, index: dict[Axis, int] | None = None) -> tuple[Axis, Product]:
+        """Her choice among the utterances at some positions, over a new axis for those."""
+        axis = Axis(len(options), "option")
+        coding = Coding(self._axis, (axis,), options)
+        utility, size, salience = (
+            table.select(index or {}).substitute(coding)
+            for table in (self.utility, self._size, self._salience)
+        )
+        return axis, choose(utility, lambda: size, salience, (axis,), self._alpha)
+
+    def likelihood(self, menus: Sequence[Menu]) -> Product:
+        """The chance of each utterance when she chooses among its alternatives."""
+        if not menus:
+            return self.choices
+        pieces = []
+        for options, owners in menus:
+            axis, choices = self.among(options)
+            own = Axis(len(owners), "utterance with these alternatives")
+            places = np.searchsorted(options, owners)
+            pieces.append((own, choices.substitute(Coding(axis, (own,), places))))
+        order = np.argsort(np.concatenate([owners for _, owners in menus]))
+        stacked = Axis(len(order), "utterance by its alternatives")
+        return concatenate(pieces, stacked).substitute(Coding(stacked, (self._axis,), order))

@@ -1,0 +1,210 @@
+"""A game's settings, checked and tabulated. A change tabulates again only what it touches."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from grice.errors import GriceError, brief, listed, suggest
+from grice.games.goals import Goals
+from grice.games.interpretation import Interpretation
+from grice.games.knowledge import Knowledge
+from grice.games.meanings import read_meanings
+from grice.games.quantity import Quantity, quantity, snapshot
+from grice.games.topic import Topic
+from grice.games.utility import Setting
+from grice.games.variable import Variable
+from grice.games.world import World
+from grice.maths.arrays import Array
+from grice.maths.factor import logs_factor
+from grice.maths.product import Product
+from grice.probability.domain import as_list
+from grice.probability.numbers import Kind, is_number, rationality
+
+T = TypeVar("T")
+
+DEFAULTS: Mapping[str, Any] = {
+    **dict.fromkeys(["world", "meanings", "utterances", "alpha", "knows", "utility", "cost"]),
+    **dict.fromkeys(["salience", "literal_knows", "literal_prior", "common", "alternatives"]),
+    **dict.fromkeys(["surprise", "guess"]),
+    "about": "state",
+}
+SPEAKER_SETTINGS = ("alpha", "knows", "about", "utility", "cost", "salience")
+HEARER_SETTINGS = ("alternatives", "surprise", "guess")
+_SURPRISES = (None, "literal", "prior")
+
+Menu = tuple[Array, Array]
+"""The positions of some alternatives, and of the utterances whose alternatives they are."""
+
+
+class Rules:
+    """Everything that the levels of a game are computed from. It never changes."""
+
+    def __init__(
+        self, declared: Mapping[str, Any], old: "Rules | None" = None, changed: Collection[str] = ()
+    ) -> None:
+        self.declared = declared
+        self._parts: dict[str, Any] = {}
+        stale = set(changed)
+
+        def part(name: str, build: Callable[[], T], *inputs: str) -> T:
+            """Reuse a part, unless a setting or an earlier part that it is built from changed."""
+            if old is None or not stale.isdisjoint(inputs):
+                stale.add(name)
+                self._parts[name] = build()
+            else:
+                self._parts[name] = old._parts[name]
+            built: T = self._parts[name]
+            return built
+
+        self.alpha = rationality(declared["alpha"])
+        self.surprise = _surprise(declared["surprise"])
+        self.world, self._literal_specs = part("scope", self._world, "world", "literal_prior")
+        scope = self.world.scope
+        self.subject = self._subject(self.world)
+        if old is not None and old.subject != self.subject:
+            stale.add("subject")
+        self.utterance, self.meanings, self.meaning_names = part(
+            "language", self._language, "scope", "meanings", "utterances", "subject"
+        )
+        if old is not None and old.utterance.domain.values != self.utterance.domain.values:
+            stale.add("words")
+        self.scope = scope.adding(self.utterance)
+        self.common = scope.names(declared["common"], "common")
+        self.literal_knows = scope.names(declared["literal_knows"], "literal_knows")
+        self.guess = scope.names(declared["guess"], "guess")
+        told = ("common", "literal_knows")
+        self.literal_prior, self._prior_names = part("prior", self._literal_prior, "scope")
+        self.literal = part("literal", self._literal, "language", "surprise", *told)
+        self.knowledge = part("knowledge", self._knowledge, "scope", "knows", *told)
+        self._topic = part("topic", dict[str, Topic], "knowledge", "about")
+        self.goals = part("goals", self._goals, "topic", "language", "utility")
+        self.cost, self.cost_names = part("costs", self._cost, "scope", "words", "cost")
+        self.salience, self.salience_names = part(
+            "weights", self._salience, "scope", "words", "salience"
+        )
+        self.menus = part("menus", self._menus, "words", "alternatives")
+        self.knowledge.require(self.cost_names, "The cost")
+        self.knowledge.require(self.salience_names, "The salience")
+        self._used = {
+            *self.meaning_names,
+            *self._prior_names,
+            *self.cost_names,
+            *self.salience_names,
+        }
+
+    def replace(self, changes: Mapping[str, Any], allowed: Collection[str], who: str) -> "Rules":
+        for name in changes:
+            if name not in allowed:
+                raise GriceError(f"{who} has no setting {name!r}. {suggest(name, allowed)}")
+        if not changes:
+            return self
+        fresh = {name: snapshot(value) for name, value in changes.items()}
+        return Rules({**self.declared, **fresh}, self, fresh)
+
+    def check_nothing_idle(self) -> None:
+        """A variable such as `seen` can matter only if the speaker knows less than everything."""
+        if self.declared["knows"] is not None:
+            return
+        told = (*self.common, *self.literal_knows, *self.guess)
+        active = self.world.ancestors({*self._used, *self.goals.names, *told})
+        idle = [name for name in self.world.parents if name not in active]
+        if idle:
+            raise GriceError(
+                f"{listed(idle)} would have no effect: without knows=, the speaker knows "
+                "everything, and no meaning, cost or question depends on it. Say what she knows, "
+                f"as in knows=[{idle[-1]!r}] or knows=[{self.subject!r}]."
+            )
+
+    def _subject(self, world: World) -> str:
+        """The variable that extensions and a literal prior are about."""
+        about = self.declared["about"]
+        names = world.scope.variables
+        return (
+            about if "state" not in names and isinstance(about, str) and about in names else "state"
+        )
+
+    def _world(self) -> tuple[World, Mapping[str, Any]]:
+        world, prior = self.declared["world"], self.declared["literal_prior"]
+        if not isinstance(world, World):
+            world = World(state=world)
+        if prior is None:
+            return world, {}
+        by_name = isinstance(prior, Mapping) and prior and not any(map(is_number, prior.values()))
+        specs = prior if by_name else {self._subject(world): prior}
+        return world.opened(world.scope.names(specs, "literal_prior")), specs
+
+    def _language(self) -> tuple[Variable, Product, tuple[str, ...]]:
+        meanings, utterances = self.declared["meanings"], self.declared["utterances"]
+        utterance, table = read_meanings(self.world.scope, meanings, utterances, self.subject)
+        return utterance, table.as_weights(), table.names
+
+    def _literal_prior(self) -> tuple[Product, set[str]]:
+        if not self._literal_specs:
+            return self.world.joint, set()
+        return self.world.reweighted(self._literal_specs, "literal_prior")
+
+    def _literal(self) -> Interpretation:
+        told = tuple(dict.fromkeys([*self.common, *self.literal_knows]))
+        prior, scope = self.literal_prior, self.world.scope
+        hearer = Interpretation.by_bayes(scope, self.utterance, told, prior, self.meanings)
+        return hearer.or_else(prior, Product()) if self.surprise == "prior" else hearer
+
+    def _knowledge(self) -> Knowledge:
+        scope, knows = self.world.scope, self.declared["knows"]
+        names = scope.variables if knows is None else scope.names(knows, "knows")
+        return Knowledge(self.world, {*names, *self.common, *self.literal_knows})
+
+    def _goals(self) -> Goals:
+        def topic(about: Any) -> Topic:
+            if about is not None:
+                return Topic(self.world.scope, self.knowledge, about)
+            if "game" not in self._topic:
+                self._topic["game"] = Topic(
+                    self.world.scope, self.knowledge, self.declared["about"]
+                )
+            return self._topic["game"]
+
+        setting = Setting(self.world.scope, self.utterance, self.meanings, self.knowledge, topic)
+        return Goals(setting, self.declared["utility"])
+
+    def _cost(self) -> tuple[Product, tuple[str, ...]]:
+        table = self._by_utterance("cost", Kind.COST, 0)
+        if table is None:
+            return Product(), ()
+        return Product([logs_factor(table.axes, -table.amounts())]), table.names
+
+    def _salience(self) -> tuple[Product, tuple[str, ...]]:
+        table = self._by_utterance("salience", Kind.WEIGHT, None)
+        return (Product(), ()) if table is None else (table.as_weights(), table.names)
+
+    def _by_utterance(self, setting: str, kind: Kind, missing: float | None) -> Quantity | None:
+        spec = self.declared[setting]
+        if spec is None:
+            return None
+        return quantity(self.scope, spec, kind, f"the {setting}", "utterance", missing)
+
+    def _menus(self) -> list[Menu]:
+        alternatives, words = self.declared["alternatives"], self.utterance.domain
+        if alternatives is None:
+            return []
+        if not isinstance(alternatives, Mapping):
+            raise GriceError(
+                f"alternatives must be a dict, {{utterance: [...]}}, not {brief(alternatives)}."
+            )
+        menu_of = dict.fromkeys(range(len(words)), frozenset(range(len(words))))
+        for word, others in alternatives.items():
+            own, what = words.position(word, "an utterance"), f"the alternatives of {brief(word)}"
+            kind = f"an utterance, in {what}"
+            others = as_list(others, what.capitalize())
+            menu_of[own] = frozenset([own, *(words.position(other, kind) for other in others)])
+        owners: dict[frozenset[int], list[int]] = {}
+        for own, menu in menu_of.items():
+            owners.setdefault(menu, []).append(own)
+        return [(np.array(sorted(menu)), np.array(own)) for menu, own in owners.items()]
+
+
+def _surprise(policy: object) -> str | None:
+    if policy not in _SURPRISES:
+        raise GriceError(f"surprise cannot be {brief(policy)}. {suggest(policy, _SURPRISES)}")
+    return None if policy is None else str(policy)

@@ -1,0 +1,150 @@
+"""The variables that a declaration may name, and functions tabulated over just those they do."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, product, starmap
+from typing import Any
+
+import numpy as np
+
+from grice import limits
+from grice.errors import GriceError, brief, call_text, note_call, suggest
+from grice.games.variable import Variable, combine, tangled
+from grice.maths.arrays import Array
+from grice.maths.axes import Axes, canonical, cells, shape, union
+from grice.maths.product import Product
+from grice.probability.enumeration import no_sampling
+from grice.probability.values import Value
+
+_CHUNK = 1 << 16
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Variables by name, and the `structure` that says which of their values can go together."""
+
+    variables: Mapping[str, Variable]
+    structure: Product
+
+    def adding(self, variable: Variable) -> "Scope":
+        return Scope({**self.variables, variable.name: variable}, self.structure)
+
+    def variable(self, name: object, asker: str) -> Variable:
+        """The variable of that name; `asker` is the part of the model that names it."""
+        if not isinstance(name, str) or name not in self.variables:
+            raise GriceError(
+                f"{asker} names {brief(name)}, which is not a variable here. "
+                f"{suggest(name, self.variables)}"
+            )
+        return self.variables[name]
+
+    def names(self, names: object, asker: str) -> tuple[str, ...]:
+        """A setting that is one variable's name, or several, as a tuple of them."""
+        several = isinstance(names, Iterable) and not isinstance(names, str)
+        listed: Any = () if names is None else names if several else [names]
+        return tuple(dict.fromkeys(self.variable(name, asker).name for name in listed))
+
+    def possible(self, axes: Axes) -> Array:
+        """Which points of those axes can occur."""
+        return self.structure.keep(axes).possible(axes)
+
+    def pin(self, values: Mapping[str, Value], asker: str) -> tuple[dict[Any, int], Product]:
+        """Given values, as positions on the axes of free variables and a mask for the others."""
+        index, mask = {}, Product()
+        for name, value in values.items():
+            variable = self.variable(name, asker)
+            position = variable.domain.position(value, f"a value of {name!r}")
+            if variable.coding is None:
+                index[variable.axis] = position
+            else:
+                mask = mask * variable.among(np.arange(variable.axis.size) == position)
+        return index, mask
+
+
+class Calls:
+    """The calls that tabulate a function: one for each possible combination of its variables."""
+
+    def __init__(self, scope: Scope, function: Callable[..., Any], what: str) -> None:
+        self.what = what
+        self.names, self._function = _parameters(function, what)
+        named = [scope.variable(name, f"The function for {what}") for name in self.names]
+        knot = tangled(named)
+        loose = [v for v in named if v.axis in scope.structure.axes or v in knot]
+        axes = union([variable.axes for variable in loose])
+        possible = scope.possible(axes) if loose else None
+        if possible is not None and not possible.all():
+            knot = loose
+        self._slots = [variable for variable in named if variable not in knot]
+        self._order = None
+        if knot:
+            reached = possible if knot is loose else None
+            self._order = [[*self._slots, *knot].index(variable) for variable in named]
+            self._slots.append(combine(", ".join(v.name for v in knot), knot, reached))
+        self.axes = tuple(variable.axis for variable in self._slots)
+        sizes = {axis.name: axis.size for axis in self.axes}
+        way_out = "Let it name fewer variables, use fewer values, or give a Table instead"
+        limits.check("calls", f"The function for {what}", sizes, way_out)
+
+    def chunks(self) -> Iterator[tuple[int, list[Any]]]:
+        """The results in order, some at a time, each lot with the number that went before."""
+        arguments = self._arguments()
+        for start in range(0, cells(self.axes), _CHUNK):
+            results: list[Any] = []
+            try:
+                with no_sampling():
+                    results.extend(starmap(self._function, islice(arguments, _CHUNK)))
+            except Exception as error:
+                note_call(
+                    error, f"the function for {self.what}, at ", self._at(start + len(results))
+                )
+                raise
+            yield start, results
+
+    def results(self) -> list[Any]:
+        return [result for _, chunk in self.chunks() for result in chunk]
+
+    def entry(self, position: int) -> str:
+        """One call, for a message."""
+        return call_text(f"The result for {self.what} at ", self._at(position))
+
+    def lay_out(self, results: Array, last: Axes = ()) -> tuple[Axes, Array]:
+        """One result for each call, or one row over `last`, as a table over free variables."""
+        axes, array = canonical(results.reshape(shape(self.axes + last)), self.axes + last)
+        coding = self._slots[-1].coding if self._slots else None
+        return (axes, array) if coding is None else coding.gather(array, axes)
+
+    def _arguments(self) -> Iterator[Sequence[Value]]:
+        rows = product(*(variable.domain.values for variable in self._slots))
+        return rows if self._order is None else map(self._unpack, rows)
+
+    def _unpack(self, row: Sequence[Value]) -> Sequence[Value]:
+        if self._order is None:
+            return row
+        flat = (*row[:-1], *row[-1])
+        return [flat[at] for at in self._order]
+
+    def _at(self, position: int) -> dict[str, Value]:
+        index = np.unravel_index(position, shape(self.axes)) if self.axes else ()
+        row = [slot.domain.values[at] for slot, at in zip(self._slots, index, strict=True)]
+        return dict(zip(self.names, self._unpack(row), strict=True))
+
+
+def _parameters(function: Callable[..., Any], what: str) -> tuple[list[str], Callable[..., Any]]:
+    """The names of the parameters that have no default, and the function of those in order."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:
+        raise GriceError(
+            f"The function for {what} has no parameter names to match with variables. "
+            "Wrap it, as in lambda utterance: len(utterance)."
+        ) from None
+    needed = [
+        p
+        for p in parameters
+        if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    ]
+    names = [parameter.name for parameter in needed]
+    if any(parameter.kind is parameter.KEYWORD_ONLY for parameter in needed):
+        return names, lambda *values: function(**dict(zip(names, values, strict=True)))
+    return names, function

@@ -1,0 +1,108 @@
+"""Variables. One that is a function of others adds no axis to any table: it is a partition."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grice.maths.arrays import Array
+from grice.maths.axes import Axes, Axis, Coding, afford, cells, fill, shape, union
+from grice.maths.product import Product
+from grice.probability.domain import Domain
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A name and its values. Tables run over the `axis` of a variable that has no `coding`."""
+
+    domain: Domain
+    axis: Axis
+    coding: Coding | None = None
+
+    @staticmethod
+    def free(name: str, domain: Domain) -> "Variable":
+        return Variable(domain, Axis(len(domain), name))
+
+    @staticmethod
+    def derived(name: str, domain: Domain, parents: Axes, codes: Array) -> "Variable":
+        axis = Axis(len(domain), name)
+        return Variable(domain, axis, Coding(axis, parents, np.asarray(codes)))
+
+    @property
+    def name(self) -> str:
+        return self.axis.name
+
+    @property
+    def axes(self) -> Axes:
+        """The axes of a table that depends on this variable."""
+        return (self.axis,) if self.coding is None else self.coding.parents
+
+    def codes(self, axes: Axes) -> Array:
+        """The position of the variable's value, at every point of those axes."""
+        own = np.arange(self.axis.size) if self.coding is None else self.coding.codes
+        return fill(own, self.axes, axes)
+
+    def among(self, mask: Array) -> Product:
+        """1 where the variable has a value that the mask marks."""
+        return Product.of(self.axes, mask[self.codes(self.axes)])
+
+
+def tangled(variables: Collection[Variable]) -> list[Variable]:
+    """The derived variables, and the free ones that they are derived from."""
+    parents = union([variable.axes for variable in variables if variable.coding])
+    return [variable for variable in variables if variable.coding or variable.axis in parents]
+
+
+def combine(name: str, variables: Sequence[Variable], possible: Array = None) -> Variable:
+    """One variable whose values are the tuples of values that these take together.
+
+    Only the points that `possible` marks count; the code elsewhere is arbitrary.
+    """
+    axes = afford(union([variable.axes for variable in variables]))
+    reached = np.ones(shape(axes), bool) if possible is None else possible
+    columns = [variable.codes(axes)[reached] for variable in variables]
+    combined = np.zeros(len(columns[0]), np.intp)
+    for variable, column in zip(variables, columns, strict=True):
+        pairs = combined * variable.axis.size + column
+        _, first, combined = np.unique(pairs, return_index=True, return_inverse=True)
+    values = [
+        [variable.domain.values[at] for at in column[first].tolist()]
+        for variable, column in zip(variables, columns, strict=True)
+    ]
+    codes = np.zeros(shape(axes), np.intp)
+    codes[reached] = combined
+    return Variable.derived(name, Domain(zip(*values, strict=True)), axes, codes)
+
+
+def compact(name: str, variables: Collection[Variable]) -> list[Variable]:
+    """Variables that make the same distinctions as these, on as few cells as can be."""
+    free = {variable.axis for variable in variables if not variable.coding}
+    needed = [v for v in dict.fromkeys(variables) if not (v.coding and free.issuperset(v.axes))]
+    knot = tangled(needed)
+    if len(knot) < 2:
+        return needed
+    return [*(variable for variable in needed if variable not in knot), combine(name, knot)]
+
+
+def project(product: Product, variables: Collection[Variable]) -> Product:
+    """Sum out all but some variables, each of which gets its own axis. Up to a constant."""
+    product = product.keep(union([variable.axes for variable in variables]))
+    knot = sorted(tangled(variables), key=lambda variable: variable.axis)
+    if not knot:
+        return product
+    if len(knot) == 1 and knot[0].coding:
+        return product.group(knot[0].coding)
+    parents = union([variable.axes for variable in knot])
+    grid = afford(tuple(variable.axis for variable in knot))
+    cell = Axis(cells(grid), " × ".join(axis.name for axis in grid))
+    codes = np.ravel_multi_index([variable.codes(parents) for variable in knot], shape(grid))
+    grouped = product.group(Coding(cell, parents, np.asarray(codes)))
+    return grouped.substitute(Coding(cell, grid, np.arange(cell.size).reshape(shape(grid))))
+
+
+def expand(product: Product, variables: Collection[Variable]) -> Product:
+    """Rewrite a table over derived variables' own axes as one over what they derive from."""
+    for variable in variables:
+        if variable.coding:
+            product = product.substitute(variable.coding)
+    return product

@@ -1,0 +1,221 @@
+"""The variables of a game and their prior."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from grice.errors import GriceError, brief, facts, listed
+from grice.games.belief import Belief
+from grice.games.quantity import quantity, snapshot
+from grice.games.scope import Calls, Scope
+from grice.games.variable import Variable
+from grice.maths.arrays import is_jax, namespace
+from grice.maths.axes import afford, shape
+from grice.maths.factor import Factor, logs_factor
+from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.product import Product
+from grice.probability.dist import Dist, as_dist
+from grice.probability.domain import Domain
+from grice.probability.numbers import Kind
+from grice.probability.table import Table
+from grice.probability.values import Record, freeze_all
+from grice.sheets import Displayable, Sheet, label
+
+_RESERVED = ("utterance", "options")
+
+
+class World(Displayable):
+    """Variables, in order, and how likely their values are. Each one is given as
+
+    - a list or range: equally likely values;
+    - a dict of weights, or a `Dist`;
+    - a function of earlier variables, named as its parameters, that returns a value or a `Dist`;
+    - a `Table` of weights over the variable itself and earlier ones.
+
+    >>> world = World(state=[1, 2, 3], odd=lambda state: state % 2 == 1)
+    >>> round(world.prior.prob({"odd": True}), 3)
+    0.667
+    """
+
+    def __init__(self, /, **variables: Any) -> None:
+        if not variables:
+            raise GriceError("A World needs at least one variable, as in World(state=[1, 2, 3]).")
+        self._declare({name: snapshot(spec) for name, spec in variables.items()}, ())
+
+    def _declare(self, declared: Mapping[str, Any], opened: Collection[str]) -> None:
+        self._declared = declared
+        self.scope = Scope({}, Product())
+        self.parents: dict[str, tuple[str, ...]] = {}
+        self._weights: dict[str, Product] = {}
+        self._structure: dict[str, Product] = {}
+        for name, spec in declared.items():
+            if name in _RESERVED:
+                raise GriceError(f"A variable cannot be called {name!r}: games use that name.")
+            variable, weights, structure, self.parents[name] = _variable(self.scope, name, spec)
+            self._weights[name] = weights
+            self._structure[name] = Product() if name in opened else structure
+            variables = self.scope.adding(variable).variables
+            self.scope = Scope(variables, self.scope.structure * self._structure[name])
+        self.joint = _product(self._weights.values())
+
+    @property
+    def variables(self) -> dict[str, tuple[Any, ...]]:
+        """Each variable's values."""
+        return {name: variable.domain.values for name, variable in self.scope.variables.items()}
+
+    @property
+    def prior(self) -> Dist:
+        """The prior, over records of all the variables."""
+        return Belief(self.scope, lambda: self.joint)
+
+    def replace(self, /, **variables: Any) -> "World":
+        """The same world, with some variables declared otherwise or added."""
+        return World(**{**self._declared, **variables})
+
+    def ancestors(self, names: Iterable[str]) -> set[str]:
+        """Those variables, and all that they depend on."""
+        found = set(names)
+        for name in reversed(self.parents):
+            if name in found:
+                found.update(self.parents[name])
+        return found
+
+    def determined(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Those variables, and all that are functions of them."""
+        found = set(names)
+        for name, variable in self.scope.variables.items():
+            if variable.coding and found.issuperset(self.parents[name]):
+                found.add(name)
+        return tuple(name for name in self.parents if name in found)
+
+    def opened(self, names: Collection[str]) -> "World":
+        """The same world, with every value of these variables allowed for, if at probability 0."""
+        if not any(self._structure[name].factors for name in names):
+            return self
+        world = World.__new__(World)
+        world._declare(self._declared, names)
+        return world
+
+    def reweighted(self, specs: Mapping[str, Any], what: str) -> tuple[Product, set[str]]:
+        """The prior with other weights for some variables, and the names that those depend on."""
+        weights, used = dict(self._weights), set(specs)
+        for name, spec in specs.items():
+            if self.scope.variables[name].coding:
+                raise GriceError(
+                    f"{what} is for {name!r}, which is a function of "
+                    f"{listed(self.parents[name])}. Give a prior for those instead."
+                )
+            allowed = {
+                n: v for n, v in self.scope.variables.items() if name not in self.ancestors([n])
+            }
+            scope = Scope(allowed, self.scope.structure)
+            known = self.scope.variables[name]
+            _, weights[name], _, parents = _variable(scope, name, spec, known)
+            used.update(parents)
+        return _product(weights.values()), used
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        rows = []
+        for name, variable in self.scope.variables.items():
+            values = [label(value) for value in variable.domain.values[: limit and 6]]
+            more = [f"… ({len(variable.domain):,} in all)"] * (len(values) < len(variable.domain))
+            rows.append(
+                (name, ", ".join(self.parents[name]) or "nothing", "; ".join(values + more))
+            )
+        return Sheet("World", ("variable", "depends on", "values"), tuple(rows), labels=3)
+
+    def __getstate__(self) -> bytes:
+        return bytes(cloudpickle.dumps(vars(self)))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
+
+
+def _product(products: Iterable[Product]) -> Product:
+    return Product(factor for product in products for factor in product.factors)
+
+
+Declared = tuple[Variable, Product, Product, tuple[str, ...]]
+"""A variable, its weights, the values that can occur, and the variables that it depends on."""
+
+
+def _variable(scope: Scope, name: str, spec: Any, known: Variable | None = None) -> Declared:
+    """Read a declaration. If the variable is `known` already, its values stay as they are."""
+    if isinstance(spec, Table):
+        return _from_table(scope, name, spec, known)
+    if callable(spec):
+        return _from_function(Calls(scope, spec, f"the variable {name!r}"), name, known)
+    dist = as_dist(spec, f"The variable {name!r}")
+    variable = known or Variable.free(name, dist.domain)
+    logs = _rows([dist], variable)[0]
+    even = not is_jax(logs) and (logs == logs[0]).all()
+    return variable, Product() if even else Product.of(variable.axes, logs), Product(), ()
+
+
+def _from_table(scope: Scope, name: str, table: Table, known: Variable | None) -> Declared:
+    if name not in table.domains:
+        raise GriceError(f"The table for the variable {name!r} needs an axis called {name!r}.")
+    variable = known or Variable.free(name, table.domains[name])
+    read = quantity(scope.adding(variable), table, Kind.WEIGHT, f"the variable {name!r}")
+    weights = read.as_weights()
+    if weights.jax:
+        structure = Product()
+    else:
+        structure = weights.support if len(read.axes) > 1 else Product()
+        given = tuple(axis for axis in read.axes if axis != variable.axis)
+        empty = ~weights.sum(variable.axes).possible(given) & scope.possible(given)
+        if empty.any():
+            index = zip(given, np.argwhere(empty)[0], strict=True)
+            row = facts({a.name: scope.variables[a.name].domain.values[at] for a, at in index})
+            raise GriceError(f"In the table for {name!r}, every weight is 0{row and ' at '}{row}.")
+    parents = tuple(other for other in read.names if other != name)
+    return variable, weights.normalise(variable.axes), structure, parents
+
+
+def _from_function(calls: Calls, name: str, known: Variable | None) -> Declared:
+    results = calls.results()
+    for at, result in enumerate(results):
+        if isinstance(result, list | dict) and not isinstance(result, Record):
+            raise GriceError(
+                f"{calls.entry(at)} is {brief(result)}, which could be one value or several. "
+                "Return Dist(...) for a random value, or a tuple or set for a single one."
+            )
+    parents = tuple(calls.names)
+    certain = not any(isinstance(r, Dist) and len(r.domain) > 1 for r in results)
+    if certain and parents and known is None:
+        values = [r.domain.values[0] if isinstance(r, Dist) else r for r in results]
+        domain, codes = Domain.of(freeze_all(values))
+        return Variable.derived(name, domain, *calls.lay_out(codes)), Product(), Product(), parents
+    dists = [result if isinstance(result, Dist) else Dist([result]) for result in results]
+    domains = dict.fromkeys(dist.domain for dist in dists)
+    variable = known or Variable.free(name, Domain.of([v for d in domains for v in d.values])[0])
+    afford((*calls.axes, variable.axis))
+    axes, logs = calls.lay_out(_rows(dists, variable), variable.axes)
+    if is_jax(logs):
+        listed_values = _rows([Dist(dist.domain) for dist in dists], variable) != IMPOSSIBLE
+        structure = Factor(*calls.lay_out(listed_values, variable.axes))
+    else:
+        structure = Factor(axes, logs != IMPOSSIBLE)
+    return variable, Product([logs_factor(axes, logs)]), Product([structure]), parents
+
+
+def _rows(dists: list[Dist], variable: Variable) -> Any:
+    """Distributions as rows of log probabilities over a variable's values."""
+    if len(dists) == 1 and dists[0].domain is variable.domain:
+        return dists[0].logs[None]
+    what = f"a value of {variable.name!r}"
+    places = {
+        domain: [variable.domain.position(value, what) for value in domain.values]
+        for domain in dict.fromkeys(dist.domain for dist in dists)
+    }
+    rows = np.repeat(np.arange(len(dists)), [len(dist.domain) for dist in dists])
+    columns = np.array([place for dist in dists for place in places[dist.domain]])
+    tables = [dist.logs for dist in dists]
+    xp = namespace(*tables)
+    logs = xp.full((len(dists), *shape(variable.axes)), IMPOSSIBLE)
+    if is_jax(logs):
+        return logs.at[rows, columns].set(xp.concatenate(tables))
+    logs[rows, columns] = np.concatenate(tables)
+    return logs
