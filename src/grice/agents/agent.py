@@ -6,14 +6,18 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from grice.agents.explanation import Explanation, Rivals
 from grice.agents.problem import DecisionMatrix, Problem
 from grice.agents.tables import tabulate_dists
 from grice.errors import GriceError, NoOptionError, ZeroProbabilityError, brief, listed, note_call
 from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax, stack
+from grice.maths.axes import Axis
+from grice.maths.factor import Factor
 from grice.maths.groups import Segments
 from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.product import Product
 from grice.probability.dist import Dist, Weighted, as_dist
 from grice.probability.domain import Domain, as_list
 from grice.probability.enumeration import runs
@@ -120,6 +124,24 @@ class Agent(Displayable):
         columns = self._credence.marginal(*fields) if fields else self._credence
         names = ("utterance", ", ".join(fields) or "state")
         return tabulate_dists(belief, heard, names, ZeroProbabilityError, columns.domain)
+
+    def explain(self, utterance: Value, alternatives: Iterable[Value] = ()) -> Explanation:
+        """Prior, likelihood and posterior; with `alternatives`, what she would say instead."""
+        if self._kinematics is None:
+            raise GriceError("To explain what an utterance tells him, an agent needs kinematics.")
+        words = Domain.of(as_list([utterance, *alternatives], "The alternatives"))[0]
+        logs = np.stack([self._likelihood(word) for word in words])
+        axes = (Axis(len(words), "utterance"), Axis(len(self._credence.domain), "state"))
+        rivals = Rivals(Product([Factor.over(axes, logs)]), axes[1], axes[0], words)
+        return Explanation(
+            f"{self._called(self._kinematics)} hears {brief(utterance)}",
+            utterance,
+            "state",
+            self._credence,
+            logs[0],
+            None if logs[0].max() == IMPOSSIBLE else self.learn(utterance),
+            rivals if len(words) > 1 else None,
+        )
 
     def sheet(self, limit: int | None = None) -> Sheet:
         """The agent's decision matrix, or else the credence."""

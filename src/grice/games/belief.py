@@ -49,12 +49,6 @@ class Belief(Dist):
     def weights(self) -> Product:
         return self._weigh()
 
-    @property
-    def impossible(self) -> bool:
-        """Whether it is known that nothing has any weight."""
-        support = self.weights.support
-        return not support.jax and not support.sum(support.axes).possible()
-
     def given(self, event: Event) -> Dist:
         masks = self._masks(event)
         if masks is None:
@@ -62,10 +56,9 @@ class Belief(Dist):
         weights = self.weights
         for variable, mask in masks.items():
             weights = weights * variable.among(mask).select(self._fixed)
-        belief = Belief(self._scope, lambda: weights, self._fixed)
-        if belief.impossible:
+        if weights.vanishes:
             raise ZeroProbabilityError(f"Cannot condition on {brief(event)}: its probability is 0.")
-        return belief
+        return Belief(self._scope, lambda: weights, self._fixed)
 
     def sheet(self, limit: int | None = None) -> Sheet:
         if limit is None or cells(self._free) <= _MOST_RANKED:

@@ -1,11 +1,14 @@
 """A game's hearer."""
 
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
+from grice.agents.explanation import Explanation
 from grice.errors import GriceError, ZeroProbabilityError, brief, facts, listed
 from grice.games.interpretation import Interpretation
 from grice.games.level import Level
 from grice.games.policy import Policy
+from grice.games.reasons import explain
 from grice.games.rules import HEARER_SETTINGS, Rules
 from grice.maths.product import Product
 from grice.probability.dist import Dist
@@ -74,13 +77,11 @@ class Hearer(Level[Interpretation]):
         utterance that he thought impossible is NaN.
         """
         solution, scope = self._solved(), self._rules.world.scope
-        names = scope.names(variables or self._default_topic(), "table")
+        names = self._topic(variables, told)
         if extra := [name for name in scope.names(told, "table") if name not in self._told]:
             solution = Interpretation(
                 scope, solution.utterance, [*self._told, *extra], solution.branches
             )
-        if known := [v.name for v in solution.told if v.name in names]:
-            raise GriceError(f"{self._name} is told {listed(known)}. Ask about another variable.")
         topic = [scope.variables[name] for name in names]
         index = {
             v.axis: v.domain.position(told[v.name], f"a value of {v.name!r}")
@@ -98,6 +99,19 @@ class Hearer(Level[Interpretation]):
             "never said",
         )
 
+    def explain(self, utterance: Value, /, *variables: str, **told: Value) -> Explanation:
+        """Prior, likelihood and posterior, and what the speaker would have said instead.
+
+        It is about the state, unless other variables are named.
+        """
+        names = self._topic(variables, told)
+        try:
+            posterior = self.learn(utterance, **told).marginal(*names)
+        except ZeroProbabilityError:
+            posterior = None
+        speaker = None if self._below is None else self._below._solved()
+        return explain(self._rules, speaker, self._name, utterance, names, told, posterior)
+
     def sheet(self, limit: int | None = None) -> Sheet:
         return self.table().sheet(limit)
 
@@ -109,9 +123,16 @@ class Hearer(Level[Interpretation]):
     def _told(self) -> list[str]:
         return [variable.name for variable in self._solved().told]
 
-    def _default_topic(self) -> list[str]:
-        unknown = [name for name in self._rules.world.parents if name not in self._told]
-        return [self._rules.subject] if self._rules.subject in unknown else unknown[:1]
+    def _topic(self, variables: Sequence[str], given: Collection[str]) -> tuple[str, ...]:
+        """The variables asked about: by default the state, or the first that he is not told."""
+        rules, told = self._rules, {*self._told, *given}
+        unknown = [name for name in rules.world.parents if name not in told]
+        default = [rules.subject] if rules.subject in unknown else unknown[:1]
+        names = rules.world.scope.names(variables or default, "The question to the hearer")
+        if not names or not told.isdisjoint(names):
+            known = listed(name for name in names or sorted(told) if name in told)
+            raise GriceError(f"{self._name} is told {known}. Ask about another variable.")
+        return names
 
     def _solve(self) -> Interpretation:
         rules = self._rules

@@ -143,7 +143,7 @@ class Interpretation:
         told_just_that = len(index) == len(self.told) and all(v.axis in index for v in self.told)
         if not (self._small and told_just_that and not mask.factors):
             belief = Belief(self.scope, weights, index)
-            return None if belief.impossible else belief
+            return None if belief.weights.vanishes else belief
         expected = self.expected.select(where)
         if expected.factors and not expected.jax and expected.logs() == IMPOSSIBLE:
             return None

@@ -20,7 +20,7 @@ class Knowledge:
         known = [variables[name] for name in self.names]
         partitions = [v.coding for v in compact("what she knows", known) if v.coding]
         self._partition = partitions[0] if partitions else None
-        self._prior = world.joint
+        self._world = world
         self._known = {variable.axis for variable in known if not variable.coding}
         self._unknown = {v.axis for v in variables.values() if not v.coding} - self._known
         self._credences: dict[Axes, Credence] = {}
@@ -35,6 +35,13 @@ class Knowledge:
                 f"{what} depends on {listed(unknown)}, which the speaker does not know. She knows "
                 f"{listed(self.names) or 'nothing'}: add it to knows=."
             )
+
+    def heeded(self, table: Product) -> tuple[str, ...]:
+        """The variables that she knows and that a table depends on, less those that follow."""
+        world = self._world
+        names = [n for n in self.names if n not in world.determined(set(self.names) - {n})]
+        heeded = [n for n in names if any(a in table.axes for a in world.scope.variables[n].axes)]
+        return tuple(heeded or names[:1])
 
     def expect(self, utility: Product) -> Product:
         """The expectation of each term, in each position that she can be in."""
@@ -52,7 +59,7 @@ class Knowledge:
         partition = self._partition
         parents = () if partition is None else partition.parents
         unknown = union([hidden, parents])
-        weights, _ = self._prior.keep({*unknown, *self._known}).split(unknown)
+        weights, _ = self._world.joint.keep({*unknown, *self._known}).split(unknown)
         total = weights.sum([axis for axis in hidden if axis not in parents])
         if partition is not None:
             total = total.group(partition).substitute(partition)

@@ -1,6 +1,6 @@
 """A speaker's choices in every position at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -41,13 +41,20 @@ class Policy:
         """Her choice among all utterances. Where she has no option, every entry is 0."""
         return choose(self.utility, lambda: self._size, self._salience, (self._axis,), self._alpha)
 
+    def row(self, index: Mapping[Axis, int]) -> Array | None:
+        """Her choice in one position, if the table is small and the index settles every axis."""
+        axes = self._axes
+        if cells(axes) > WHOLE or any(a not in index and a != self._axis for a in axes):
+            return None
+        return self._whole[tuple([index.get(axis, slice(None)) for axis in axes])]
+
     @lazy
-    def whole(self) -> tuple[Axes, Array] | None:
-        """The same as one array of logarithms, if it is small."""
-        axes = union([self.choices.axes, [self._axis]])
-        return (
-            None if cells(axes) > WHOLE else (axes, self.choices.sharpen([self._axis]).logs(axes))
-        )
+    def _axes(self) -> Axes:
+        return union([self.choices.axes, [self._axis]])
+
+    @lazy
+    def _whole(self) -> Array:
+        return self.choices.sharpen([self._axis]).logs(self._axes)
 
     def among(self, options: Array, index: dict[Axis, int] | None = None) -> tuple[Axis, Product]:
         """Her choice among the utterances at some positions, over a new axis for those."""

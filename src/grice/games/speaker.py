@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from grice.agents.agent import Agent
-from grice.errors import GriceError, NoOptionError, ZeroProbabilityError, facts, listed
+from grice.errors import GriceError, NoOptionError, facts
 from grice.games.addressee import Addressee
 from grice.games.hearer import Hearer
 from grice.games.level import Level
 from grice.games.policy import Policy
+from grice.games.position import Position
+from grice.games.reasons import Decision
 from grice.games.rules import SPEAKER_SETTINGS, Rules
 from grice.games.variable import project
-from grice.maths.arrays import Array, is_jax, namespace
-from grice.maths.axes import Axis, Coding, flatten, union
+from grice.maths.arrays import Array, is_jax
+from grice.maths.axes import Axis, Coding
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
 from grice.probability.dist import Dist
@@ -68,30 +70,37 @@ class Speaker(Level[Policy]):
 
         A variable that makes no difference to her may be left out.
         """
-        index, mask = self._position(known)
-        policy, utterance = self._solved(), self._rules.utterance
-        if (
-            options is None
-            and policy.whole
-            and all(a in index or a == utterance.axis for a in policy.whole[0])
-        ):
-            axes, table = policy.whole
-            logs = table[tuple([index.get(axis, slice(None)) for axis in axes])]
-        else:
-            choices = (
-                policy.choices.select(index) if options is None else self._among(options, index)
-            )
-            logs = self._row(choices.sharpen(utterance.axes), known, index, mask)
+        position, policy = self._position(known), self._solved()
+        logs = policy.row(position.index) if options is None else None
+        if logs is None:
+            choices = policy.choices if options is None else self._among(options, position.index)
+            logs = position.row(choices.select(position.index).sharpen(self._rules.utterance.axes))
         return self._distribution(logs, known)
+
+    def decision_matrix(self, /, **known: Value) -> Decision:
+        """Her decision when she knows these values: each term, the cost and the total."""
+        rules, position, policy = self._rules, self._position(known), self._solved()
+        if self._below is None:
+            columns = [("truth", position.row(policy.utility))]
+        else:
+            terms = rules.goals.terms(self._below._solved(), sharp=True)
+            columns = [(name, position.row(term)) for name, term in terms]
+            columns.append(("cost", -position.row(rules.cost)))
+        columns.append(("total", position.row(policy.utility)))
+        if rules.salience.factors and self._below is not None:
+            columns.append(("salience", np.exp(position.row(rules.salience))))
+        choice = position.row(policy.choices.select(position.index).sharpen(rules.utterance.axes))
+        title = f"{self._name}, who knows {facts(known) or 'nothing'}"
+        return Decision(title, rules.utterance.domain, columns, choice)
 
     def says(self, /, **given: Value) -> Dist:
         """What an onlooker who knows only these values expects her to say, if she speaks.
 
         It averages her choices over the other variables, by the world's prior.
         """
-        index, mask = self._rules.world.scope.pin(given, "says")
-        self._check_possible(self._rules.world.joint.support * mask, index, given)
-        weights = (self._rules.world.joint * mask * self._solved().choices).select(index)
+        position, prior = Position(self._rules, given, self._name), self._rules.world.joint
+        position.check_possible(prior)
+        weights = (prior * position.mask * self._solved().choices).select(position.index)
         axes = self._rules.utterance.axes
         return self._distribution(weights.keep(axes).normalise(axes).sharpen(axes).logs(), given)
 
@@ -102,7 +111,7 @@ class Speaker(Level[Policy]):
         """
         rules, choices = self._rules, self._solved().choices
         scope, utterance = rules.world.scope, rules.utterance
-        names = scope.names(variables, "table") or self._heeded(choices)
+        names = scope.names(variables, "table") or rules.knowledge.heeded(choices)
         rows = [scope.variables[name] for name in names]
         own = {variable.axis for variable in rows if not variable.coding}
         if len(own) == len(rows) and own.issuperset(set(choices.axes) - {utterance.axis}):
@@ -130,33 +139,10 @@ class Speaker(Level[Policy]):
     def _solve(self) -> Policy:
         return Policy(self._rules, None if self._below is None else self._below._solved())
 
-    def _heeded(self, choices: Product) -> tuple[str, ...]:
-        """The variables that she knows and that her choice can depend on, less repeats."""
-        world, known = self._rules.world, self._rules.knowledge.names
-        names = [n for n in known if n not in world.determined(set(known) - {n})]
-        heeded = [n for n in names if any(a in choices.axes for a in world.scope.variables[n].axes)]
-        return tuple(heeded or names[:1])
-
-    def _position(self, known: Mapping[str, Value]) -> tuple[dict[Axis, int], Product]:
-        knowledge = self._rules.knowledge
-        index, mask = self._rules.world.scope.pin(known, "choice")
-        if unknown := [name for name in known if name not in knowledge.names]:
-            raise GriceError(
-                f"{self._name} does not know {listed(unknown)}; she knows "
-                f"{listed(knowledge.names) or 'nothing'}. To average over what she might know, "
-                "use says(...)."
-            )
-        self._check_possible(knowledge.positions * mask, index, known)
-        return index, mask
-
-    def _check_possible(
-        self, weights: Product, index: dict[Axis, int], known: Mapping[str, Value]
-    ) -> None:
-        if not weights.factors:
-            return
-        rest = weights.select(index)
-        if rest.factors and not rest.jax and not rest.sum(rest.axes).possible():
-            raise ZeroProbabilityError(f"By the world's prior, {facts(known)} is impossible.")
+    def _position(self, known: Mapping[str, Value]) -> Position:
+        position = Position(self._rules, known, self._name)
+        position.check_known()
+        return position
 
     def _among(self, options: Iterable[Value], index: dict[Axis, int]) -> Product:
         """Her choice among some utterances, with 0 for the others."""
@@ -172,32 +158,8 @@ class Speaker(Level[Policy]):
         )
         return choices.substitute(back) * Product.of(utterance.axes, np.isin(every, places))
 
-    def _row(
-        self, table: Product, known: Mapping[str, Value], index: dict[Axis, int], mask: Product
-    ) -> Array:
-        """The one row over utterances that a table has in all positions that fit what is known."""
-        knowledge, axes = self._rules.knowledge, self._rules.utterance.axes
-        every = union([table.axes, axes])
-        others, rows = flatten(table.logs(every), every, axes)
-        if not others:
-            return rows
-        structure = self._rules.world.scope.structure
-        positions = structure if knowledge.positions.jax else knowledge.positions
-        fitting = (positions * mask).select(index).keep(others).possible(others)
-        missing = [n for n in knowledge.names if n not in self._rules.world.determined(known)]
-        if not missing:
-            return rows[np.unravel_index(np.argmax(fitting), fitting.shape)]
-        rows = rows[fitting]
-        if is_jax(rows) or not np.allclose(rows, rows[0], rtol=1e-12, atol=1e-12):
-            heeded = [name for name in self._heeded(table) if name in missing] or missing
-            raise GriceError(
-                f"{self._name}'s choice depends on {listed(heeded)}. Give the value, as in "
-                f"choice({heeded[0]}=...), or average over it with says(...)."
-            )
-        return rows[0]
-
     def _distribution(self, logs: Array, known: Mapping[str, Value]) -> Dist:
-        if namespace(logs) is np and logs.max() == IMPOSSIBLE:
+        if not is_jax(logs) and logs.max() == IMPOSSIBLE:
             raise NoOptionError(
                 f"{self._name} has no option when she knows {facts(known) or 'nothing'}: every "
                 "utterance has utility −∞. Add a null utterance, one that is always true."

@@ -84,9 +84,15 @@ def compact(name: str, variables: Collection[Variable]) -> list[Variable]:
     return [*(variable for variable in needed if variable not in knot), combine(name, knot)]
 
 
-def project(product: Product, variables: Collection[Variable]) -> Product:
-    """Sum out all but some variables, each of which gets its own axis. Up to a constant."""
-    product = product.keep(union([variable.axes for variable in variables]))
+def project(
+    product: Product, variables: Collection[Variable], counting: Collection[Axis] = ()
+) -> Product:
+    """Sum out all but some variables, each of which gets its own axis.
+
+    The sum runs over the product's own axes, and those in `counting` along which it is constant.
+    """
+    kept = union([variable.axes for variable in variables])
+    product = product.sum({*product.axes, *counting}.difference(kept))
     knot = sorted(tangled(variables), key=lambda variable: variable.axis)
     if not knot:
         return product

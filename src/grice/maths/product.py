@@ -46,6 +46,14 @@ class Product:
         """1 where the product is positive and 0 elsewhere."""
         return Product([factor.support for factor in self.factors])
 
+    @property
+    def vanishes(self) -> bool:
+        """Whether it is known that every entry is 0."""
+        if not self.factors:
+            return False
+        support = self.support
+        return not support.jax and not support.sum(support.axes).possible()
+
     def __mul__(self, other: "Product") -> "Product":
         if not (self.factors and other.factors):
             return self if self.factors else other

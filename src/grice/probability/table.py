@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -115,11 +115,13 @@ class Table(Displayable):
         import pandas as pd
 
         def index(names: Sequence[str]) -> "pd.Index[Any]":
-            levels: list[Any] = [pd.Index(self.axes[n], name=n, tupleize_cols=False) for n in names]
+            levels: list[pd.Index[Any]] = [
+                pd.Index(self.axes[n], name=n, tupleize_cols=False) for n in names
+            ]
             if len(levels) == 1:
-                return pd.Index(levels[0], tupleize_cols=False)
+                return levels[0]
             codes = np.indices([len(level) for level in levels]).reshape(len(levels), -1)
-            return pd.MultiIndex(levels, codes.tolist(), names=list(names))
+            return pd.MultiIndex(cast(Any, levels), codes.tolist(), names=list(names))
 
         down, across = self._layout()
         rows = index(down)

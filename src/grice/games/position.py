@@ -1,0 +1,59 @@
+"""One epistemic position of a speaker: the values that she knows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from grice.errors import GriceError, ZeroProbabilityError, facts, listed
+from grice.games.rules import Rules
+from grice.maths.arrays import Array, is_jax
+from grice.maths.axes import flatten, union
+from grice.maths.product import Product
+from grice.probability.values import Value
+
+
+class Position:
+    """Some values, as an `index` on free variables' axes and a `mask` for derived variables."""
+
+    def __init__(self, rules: Rules, known: Mapping[str, Value], speaker: str) -> None:
+        self._rules, self._known, self._speaker = rules, known, speaker
+        self.index, self.mask = rules.world.scope.pin(known, "The question to the speaker")
+
+    def check_known(self) -> None:
+        """Refuse a value that she does not know, or values that she cannot know together."""
+        knowledge = self._rules.knowledge
+        if unknown := [name for name in self._known if name not in knowledge.names]:
+            raise GriceError(
+                f"{self._speaker} does not know {listed(unknown)}; she knows "
+                f"{listed(knowledge.names) or 'nothing'}. To average over what she might know, "
+                "use says(...)."
+            )
+        self.check_possible(knowledge.positions)
+
+    def check_possible(self, weights: Product) -> None:
+        if (weights * self.mask).select(self.index).vanishes:
+            raise ZeroProbabilityError(f"By the world's prior, {facts(self._known)} is impossible.")
+
+    def row(self, table: Product) -> Array:
+        """The logarithms over utterances, which must not depend on anything that was left out."""
+        rules, axes = self._rules, self._rules.utterance.axes
+        table = table.select(self.index)
+        every = union([table.axes, axes])
+        others, rows = flatten(table.logs(every), every, axes)
+        if not others:
+            return rows
+        positions = rules.knowledge.positions
+        positions = rules.world.scope.structure if positions.jax else positions
+        fitting = (positions * self.mask).select(self.index).keep(others).possible(others)
+        given = rules.world.determined(self._known)
+        missing = [name for name in rules.knowledge.names if name not in given]
+        if not missing:
+            return rows[np.unravel_index(np.argmax(fitting), fitting.shape)]
+        rows = rows[fitting]
+        if is_jax(rows) or not np.allclose(rows, rows[0], rtol=1e-12, atol=1e-12):
+            heeded = [name for name in rules.knowledge.heeded(table) if name in missing] or missing
+            raise GriceError(
+                f"{self._speaker}'s choice depends on {listed(heeded)}. Give the value, as in "
+                f"choice({heeded[0]}=...), or average over it with says(...)."
+            )
+        return rows[0]

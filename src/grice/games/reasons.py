@@ -1,0 +1,106 @@
+"""Why a game's hearer believes what he does, and why its speaker says what she does."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grice.agents.explanation import Explanation, Rivals
+from grice.errors import brief, facts
+from grice.games.belief import Belief
+from grice.games.policy import Policy
+from grice.games.rules import Rules
+from grice.games.variable import Variable, project
+from grice.maths import logspace
+from grice.maths.arrays import Array
+from grice.maths.axes import Axis, Coding, shape
+from grice.maths.product import Product
+from grice.probability.dist import Dist
+from grice.probability.domain import Domain
+from grice.probability.values import Value
+from grice.sheets import Displayable, Probability, Sheet
+
+_OPTIONS_SHOWN = 16
+
+
+def explain(
+    rules: Rules,
+    speaker: Policy | None,
+    name: str,
+    utterance: Value,
+    topic: Sequence[str],
+    told: Mapping[str, Value],
+    posterior: Dist | None,
+) -> Explanation:
+    """Bayes' rule for one utterance. With no speaker, the likelihood is the literal meaning."""
+    scope, said = rules.world.scope, rules.utterance
+    heard = said.domain.position(utterance, "an utterance")
+    weights = rules.literal_prior if speaker is None else rules.world.joint
+    index, mask = scope.pin(told, "explain")
+    weights = (weights * mask).select(index)
+    prior = Belief(scope, lambda: weights, index).marginal(*topic)
+    variables = [scope.variables[each] for each in topic]
+    states = Axis(len(prior.domain), "state explained")
+
+    def by_state(table: Product, *others: Variable) -> Product:
+        """The average of a table in each state, by the prior."""
+        joint = weights * table.select(index)
+        hidden = [axis for axis in joint.axes if all(axis != other.axis for other in others)]
+        total = project(weights, variables, counting=hidden)
+        averaged = project(joint, [*variables, *others]) * total.reciprocal()
+        positions = np.unravel_index(np.arange(states.size), shape(v.axis for v in variables))
+        for variable, codes in zip(variables, positions, strict=True):
+            averaged = averaged.substitute(Coding(variable.axis, (states,), codes))
+        return averaged
+
+    if speaker is None:
+        likelihood, rivals = by_state(rules.meanings.select({said.axis: heard})), None
+        remarks = ["The likelihood is how true the utterance is; posterior ∝ prior × likelihood."]
+    else:
+        menu = next((menu for menu, owners in rules.menus if heard in owners), None)
+        axis, choices = (said.axis, speaker.choices) if menu is None else speaker.among(menu)
+        words = said.domain if menu is None else Domain(said.domain.values[at] for at in menu)
+        rivals = Rivals(by_state(choices, Variable(words, axis)), states, axis, words)
+        likelihood = rivals.table.select({axis: words.position(utterance, "an alternative")})
+        among = "" if len(words) == len(said.domain) else ", among its alternatives"
+        remarks = [
+            f"The likelihood is the chance that the speaker says {brief(utterance)}{among}; "
+            "posterior ∝ prior × likelihood."
+        ]
+    logs = likelihood.logs((states,))
+    if logs.max() == logspace.IMPOSSIBLE:
+        fallback = "no belief" if posterior is None else f"the {rules.surprise} belief"
+        remarks.append(f"He thought this utterance impossible, and is left with {fallback}.")
+    if speaker is not None and rules.guess:
+        remarks.append(f"He then settles on the likeliest {', '.join(rules.guess)}.")
+    title = f"{name} hears {brief(utterance)}{', given ' if told else ''}{facts(told)}"
+    topic_name = ", ".join(topic)
+    return Explanation(title, utterance, topic_name, prior, logs, posterior, rivals, tuple(remarks))
+
+
+@dataclass(frozen=True, repr=False)
+class Decision(Displayable):
+    """For each utterance, best first: the terms of her utility, its cost, the total, her choice."""
+
+    _title: str
+    _utterances: Domain
+    _columns: Sequence[tuple[str, Array]]
+    _choice: Array
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        total = dict(self._columns)["total"]
+        ranked = np.lexsort((-total, -self._choice))
+        shown = ranked[: limit and min(limit, _OPTIONS_SHOWN)]
+        rows = tuple(
+            (
+                self._utterances.values[at],
+                *(float(numbers[at]) + 0.0 for _, numbers in self._columns),
+                Probability.from_log(self._choice[at]),
+            )
+            for at in shown
+        )
+        notes = [f"The best {len(shown)} of {len(ranked):,} utterances."] * (
+            len(shown) < len(ranked)
+        )
+        columns = ("utterance", *(name for name, _ in self._columns), "probability")
+        return Sheet(self._title, columns, rows, notes=tuple(notes))
