@@ -86,13 +86,14 @@ def adjective(job, prior):
 
 
 def _uncertain_meaning(true, lexicons, utterances, states, weights, cost):
-    prior = Dist(states, weights)
+    prior, lexicons = Dist(states, weights), Dist(lexicons)
 
     @cache
     def literal(lexicon, u):
         return Agent(credence=prior, kinematics=lambda u, s: true(lexicon, u, s)).learn(u)
 
     def answer(alpha):
+        @cache
         def choice(lexicon, s):
             return Agent(
                 options=[u for u in utterances if true(lexicon, u, s)],
@@ -103,7 +104,7 @@ def _uncertain_meaning(true, lexicons, utterances, states, weights, cost):
 
         @cache
         def speaker(s):
-            return infer(lambda: sample(choice(sample(Dist(lexicons)), s)))
+            return infer(lambda: sample(choice(sample(lexicons), s)))
 
         hearer = Agent(credence=prior, kinematics=lambda u, s: speaker(s).prob(u))
         return _tabulate(hearer.learn, utterances, states)
