@@ -121,6 +121,11 @@ class Game(Displayable):
         return self._rules.world
 
     @property
+    def alpha(self) -> Any:
+        """The α of the speaker's softmax; None if she maximises."""
+        return self._rules.alpha
+
+    @property
     def utterances(self) -> tuple[Value, ...]:
         return self._rules.utterance.domain.values
 
