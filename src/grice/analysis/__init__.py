@@ -1,0 +1,6 @@
+"""Checking an argument: what a hearer infers, and for which settings that holds."""
+
+from grice.analysis.sweeps import sweep
+from grice.analysis.tipping import tipping_point
+
+__all__ = ["sweep", "tipping_point"]
