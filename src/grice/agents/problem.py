@@ -10,7 +10,7 @@ from grice.errors import ZeroProbabilityError, brief, note_call
 from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace, stack
 from grice.maths.axes import Axis
-from grice.maths.decision import Credence, choose, sizes
+from grice.maths.decision import Credence, absolute, choose
 from grice.maths.factor import Factor
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
@@ -101,7 +101,7 @@ class Problem:
 
     def _choose(self, alpha: Array) -> Array:
         def size() -> Product:
-            return Product(map(self._credence.expect, sizes(Product([self._utility])).factors))
+            return Product(map(self._credence.expect, absolute(Product([self._utility])).factors))
 
         options = (self._axis,)
         return choose(self._expected, size, Product(), options, alpha).sharpen(options).logs()

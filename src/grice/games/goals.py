@@ -12,7 +12,6 @@ from grice.games.utility import Accuracy, Setting, Term, as_utility
 from grice.maths import logspace
 from grice.maths.arrays import is_jax, namespace
 from grice.maths.axes import align, union
-from grice.maths.decision import sizes
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
 from grice.probability.numbers import Kind
@@ -55,14 +54,14 @@ class Goals:
         return Product() if self._shuns_surprise else hearer.of_truth(hearer.expected)
 
     def size(self, hearer: Interpretation) -> Product:
-        """The summed sizes of all that went into the expected utility."""
+        """Terms whose absolute values add up to the size of all that went into the utility."""
         total = Product()
         for term, weight in self._goals:
             if term.size is None:
-                size = sizes(self._expected(term, hearer, True))
+                size = self._expected(term, hearer, True)
             else:
                 size = self._knowledge.expect(term.size(hearer))
-            total = total * (size if weight is None else sizes(_weigh(size, weight)))
+            total = total * _weigh(size, weight)
         return total
 
     def _expected(self, term: Term, hearer: Interpretation, sharp: bool) -> Product:

@@ -10,7 +10,7 @@ from grice.games.variable import Variable, compact, expand, project
 from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, cells, union
-from grice.maths.decision import choose, sizes
+from grice.maths.decision import choose
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product, either
 
@@ -119,7 +119,7 @@ class Interpretation:
         """The same hearer, who then commits to the likeliest values of some variables."""
         topic = compact("his guess", [self.scope.variables[name] for name in names])
         belief = self.posterior(topic, sharp=True)
-        guess = choose(belief, lambda: sizes(belief), Product(), self.unknown(topic), None)
+        guess = choose(belief, lambda: belief, Product(), self.unknown(topic), None)
         shift = self.of_truth((guess * belief.reciprocal()).tidy(), topic)
         told = [variable.name for variable in self.told]
         return Interpretation(self.scope, self.utterance, told, [b * shift for b in self.branches])

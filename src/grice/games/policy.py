@@ -9,7 +9,7 @@ from grice.games.rules import Menu, Rules
 from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, Coding, cells, union
-from grice.maths.decision import choose, sizes
+from grice.maths.decision import choose
 from grice.maths.product import Product, concatenate
 
 
@@ -30,11 +30,11 @@ class Policy:
             self.utility = value * rules.goals.usable(hearer) * rules.cost
         self._size = Product()
         if hearer is not None and self._alpha is None:
-            self._size = rules.goals.size(hearer) * sizes(rules.cost)
+            self._size = rules.goals.size(hearer) * rules.cost
 
     @property
     def nbytes(self) -> int:
-        return self.utility.nbytes + self._size.nbytes
+        return self.utility.nbytes
 
     @lazy
     def choices(self) -> Product:

@@ -11,7 +11,7 @@ from grice.games.scope import Calls, Scope
 from grice.games.variable import Variable
 from grice.maths.arrays import Array, is_jax, namespace
 from grice.maths.axes import Axes, canonical
-from grice.maths.factor import Factor, logs_factor, weights_factor
+from grice.maths.factor import Factor, compress, logs_factor, weights_factor
 from grice.maths.product import Product
 from grice.probability.domain import as_list
 from grice.probability.numbers import Kind, check, is_number, number, vector
@@ -93,8 +93,7 @@ def _from_function(calls: Calls, kind: Kind) -> Quantity:
     parts = []
     for start, results in calls.chunks():
         part = vector(results, kind, lambda at, start=start: calls.entry(start + at))  # type: ignore[misc]
-        truth_values = not is_jax(part) and type(results[0]) is bool and np.isin(part, (0, 1)).all()
-        parts.append(part.astype(bool) if truth_values else part)
+        parts.append(part if is_jax(part) else compress(part))
     numbers = parts[0] if len(parts) == 1 else namespace(*parts).concatenate(parts)
     return Quantity(*calls.lay_out(numbers), tuple(calls.names))
 

@@ -3,11 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from grice.errors import GriceError, brief, suggest
+from grice.games.interpretation import Interpretation
 from grice.games.knowledge import Knowledge
 from grice.games.scope import Calls, Scope
-from grice.games.variable import Variable, compact
-from grice.maths.axes import Axis, Coding
+from grice.games.variable import Variable, combine, compact
+from grice.maths.arrays import Array
+from grice.maths.axes import Axes, afford, fill, shape, union
 from grice.maths.product import Product, concatenate
 from grice.probability.domain import Domain
 from grice.probability.values import FrozenList, freeze_all
@@ -24,7 +28,7 @@ class Topic:
 
     def __init__(self, scope: Scope, knowledge: Knowledge, about: Any) -> None:
         self._scope = scope
-        self._pick: Coding | None = None
+        self._answer: Variable | None = None
         self.names: set[str] = set()
         if not callable(about):
             self.questions = [self._question(about)]
@@ -45,19 +49,24 @@ class Topic:
         knowledge.require(calls.names, "The choice of question")
         distinct, codes = Domain.of([FrozenList(_parts(pick)) for pick in picks])
         self.questions = [self._question(question) for question in distinct]
-        self._pick = Coding(Axis(len(distinct), "her question"), *calls.lay_out(codes))
+        if len(distinct) > 1:
+            self.questions = [[combine("an answer", question)] for question in self.questions]
+            self._answer = _own_answer(
+                [answer for (answer,) in self.questions], *calls.lay_out(codes)
+            )
         self.names.update(calls.names)
         self.description = f"the question that she picks by {', '.join(calls.names) or 'herself'}"
 
-    def each(self, score: Callable[[Question], Product]) -> Product:
-        """A table for each question, put together so that each speaker gets her own."""
-        if self._pick is None or len(self.questions) == 1:
-            return score(self.questions[0])
-        one = Axis(1, "one question")
-        stacked = concatenate(
-            [(one, score(question)) for question in self.questions], self._pick.axis
-        )
-        return stacked.substitute(self._pick)
+    def of_truth(self, hearer: Interpretation, score: Callable[[Question], Product]) -> Product:
+        """Each speaker's score for the true answer to her own question.
+
+        `score` gives a table over a question's answers. Laid end to end, those make one table
+        with a row for each question and answer, which every speaker who has both shares.
+        """
+        if self._answer is None:
+            return hearer.of_truth(score(self.questions[0]), self.questions[0])
+        pieces = [(answer.axis, score([answer])) for (answer,) in self.questions]
+        return hearer.of_truth(concatenate(pieces, self._answer.axis), [self._answer])
 
     def _question(self, question: Any) -> Question:
         variables = []
@@ -74,6 +83,17 @@ class Topic:
         if not variables:
             raise GriceError("The topic (about=) must name at least one variable.")
         return compact("the answer to her question", variables)
+
+
+def _own_answer(answers: Sequence[Variable], pickers: Axes, picked: Array) -> Variable:
+    """The true answer to the question picked, numbered through all the questions' answers."""
+    axes = afford(union([pickers, *(answer.axes for answer in answers)]))
+    picked = fill(picked, pickers, axes)
+    codes, start = np.zeros(shape(axes), np.intp), 0
+    for at, answer in enumerate(answers):
+        np.add(answer.codes(axes), start, out=codes, where=picked == at)
+        start += answer.axis.size
+    return Variable.derived("her question and its answer", Domain(range(start)), axes, codes)
 
 
 def _parts(question: Any) -> Sequence[Any]:

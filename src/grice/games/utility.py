@@ -20,7 +20,7 @@ from grice.games.scope import Scope
 from grice.games.topic import Question, Topic
 from grice.games.variable import Variable
 from grice.maths.axes import union
-from grice.maths.decision import Credence, brier, choose, sizes
+from grice.maths.decision import Credence, absolute, brier, choose
 from grice.maths.factor import Factor
 from grice.maths.groups import Along
 from grice.maths.product import Product
@@ -110,7 +110,7 @@ class _Plain(Part):
         scope = setting.world.adding(setting.utterance)
         table = quantity(scope, self._spec, Kind.UTILITY, "the utility", "utterance", 0)
         value = Product([table.as_utility()])
-        return Term("utility", table.names, lambda *_: value, lambda _: sizes(value))
+        return Term("utility", table.names, lambda *_: value, lambda _: absolute(value))
 
 
 class Truth(Part):
@@ -118,7 +118,7 @@ class Truth(Part):
 
     def term(self, setting: Setting) -> Term:
         meanings = setting.meanings
-        return Term("truth", (), lambda *_: meanings, lambda _: sizes(meanings))
+        return Term("truth", (), lambda *_: meanings, lambda _: absolute(meanings))
 
 
 class _Score(Part):
@@ -138,7 +138,7 @@ class _Score(Part):
         topic = setting.topic(self._about)
 
         def value(hearer: Interpretation, sharp: bool) -> Product:
-            return topic.each(lambda q: hearer.of_truth(self._score(hearer, q, sharp), q))
+            return topic.of_truth(hearer, lambda question: self._score(hearer, question, sharp))
 
         size = None if self._size is None else lambda _: Product.of((), np.float64(self._size))
         return Term(f"{self._label} about {topic.description}", topic.names, value, size)
@@ -193,7 +193,7 @@ class Expectation(Part):
             return hearer.of_truth(_expected_by(hearer, Product([amounts])))
 
         def size(hearer: Interpretation) -> Product:
-            return hearer.of_truth(_expected_by(hearer, sizes(Product([amounts]))))
+            return hearer.of_truth(_expected_by(hearer, absolute(Product([amounts]))))
 
         return Term(f"expectation of {', '.join(table.names)}", table.names, value, size)
 
@@ -224,7 +224,7 @@ class Payoff(Part):
 
         def average(hearer: Interpretation, gain: Product) -> Product:
             def size() -> Product:
-                return _expected_by(hearer, sizes(his_gain))
+                return _expected_by(hearer, absolute(his_gain))
 
             acts = choose(_expected_by(hearer, his_gain), size, Product(), action, self._alpha)
             return Product(map(Credence(hearer.of_truth(acts), action).expect, gain.factors))
@@ -233,7 +233,7 @@ class Payoff(Part):
             "payoff",
             {*hers.names, *his.names} - {"action"},
             lambda hearer, _: average(hearer, her_gain),
-            lambda hearer: average(hearer, sizes(her_gain)),
+            lambda hearer: average(hearer, absolute(her_gain)),
         )
 
 

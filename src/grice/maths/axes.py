@@ -85,11 +85,15 @@ class Coding(NamedTuple):
     parents: Axes
     codes: Array
 
+    def target(self, axes: Axes) -> Axes:
+        """The axes of an array once its parents have taken this one's place."""
+        return afford(union([set(axes) - {self.axis}, self.parents]))
+
     def gather(self, array: Array, axes: Axes) -> tuple[Axes, Array]:
         """Rewrite an array over this axis as one over its parents."""
         at = axes.index(self.axis)
         others = axes[:at] + axes[at + 1 :]
-        target = afford(union([others, self.parents]))
+        target = self.target(axes)
         if len(target) == len(others) + len(self.parents):
             taken = array.take(self.codes, axis=at)
             return canonical(taken, axes[:at] + self.parents + axes[at + 1 :])

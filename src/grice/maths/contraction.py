@@ -1,28 +1,27 @@
 """log Σ Π factors: fast where floats have the range for it, and in logarithms where not.
 
-A large sum is taken on ordinary numbers, each factor shifted so that its largest entry is 1.
-Terms may then underflow, but they can matter only to a sum that comes out tiny. Just those sums
-are taken again in logarithms, as small sums and JAX's always are.
+A sum is taken on ordinary numbers, each factor shifted so that its largest entry is about 1. If
+the factors span too many orders of magnitude, terms may underflow, but they can matter only to a
+sum that comes out tiny. Just those sums are taken again in logarithms, as JAX's always are.
 """
 
 from collections.abc import Sequence
 from functools import reduce
+from math import exp
 from operator import add
 
 import numpy as np
 
 from grice.maths import logspace
 from grice.maths.arrays import Array
-from grice.maths.axes import Axes, afford, align, cells, fill, shape, union
-from grice.maths.einsum import Operand, cut, einsum
+from grice.maths.axes import Axes, afford, align, cells, shape, union
+from grice.maths.einsum import einsum
 from grice.maths.factor import Factor
 from grice.maths.groups import Along, settle
-from grice.maths.kernel import SMALL
+from grice.maths.parallel import SMALL
+from grice.maths.storage import RANGE, Weights
 
-RANGE = 600.0
-"""Logarithms that add up to no more than this neither overflow nor lose digits that count."""
-
-_TINY = 1e-280
+_TINY = 1e-240
 _CHUNK = 1 << 18
 
 
@@ -42,7 +41,7 @@ def cancels(factors: Sequence[Factor]) -> bool:
 def multiply(factors: Sequence[Factor], axes: Axes) -> tuple[Array, Array | None]:
     """The logarithm of a product and, if its factors are large enough, what rounding lost."""
     afford(axes)
-    ordered = sorted(factors, key=lambda factor: factor.base.array.size)
+    ordered = sorted(factors, key=lambda factor: factor.base.size)
     terms = [align(factor.logs, factor.axes, axes) for factor in ordered]
     if len(terms) == 1 or on_jax(factors) or in_range(factors):
         return reduce(add, terms), None
@@ -53,14 +52,24 @@ def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:
     """Sum a product over some of its axes. A result too large for one float comes in two parts."""
     axes = union([factor.axes for factor in factors])
     kept = afford(tuple([axis for axis in axes if axis not in summed]))
+    if in_range(factors) and not on_jax(factors):
+        return [Factor(kept, Weights(settle(plain_sum(factors, kept))))]
     if cells(axes) > SMALL and not on_jax(factors):
-        return _parts(kept, *_contract_large(factors, kept, summed))
-    along = Along.named(summed, axes)
-    high, low = multiply(factors, axes)
-    if low is None and not on_jax(factors) and in_range(factors):
-        return [Factor(kept, logspace.log(along.sum(np.exp(high))).reshape(shape(kept)))]
-    parts = _sum_logs(high, low, along)
+        return _parts(kept, *_contract_wide(factors, kept, summed))
+    parts = _sum_logs(*multiply(factors, axes), Along.named(summed, axes))
     return _parts(kept, *(part.reshape(shape(kept)) for part in parts))
+
+
+def plain_sum(factors: Sequence[Factor], kept: Axes) -> Array:
+    """The sum, as ordinary numbers, of a product that is in range."""
+    sums, shifts = _shifted_sum(factors, kept)
+    return sums * exp(sum(shifts)) if any(shifts) else sums
+
+
+def _shifted_sum(factors: Sequence[Factor], kept: Axes) -> tuple[Array, list[float]]:
+    """The sum of the shifted factors, and the logarithms of what it must be multiplied by."""
+    sums = einsum([(factor.axes, factor.base.kernel(factor.power)) for factor in factors], kept)
+    return sums, [factor.base.shift(factor.power) for factor in factors]
 
 
 def _sum_logs(high: Array, low: Array | None, along: Along) -> tuple[Array, ...]:
@@ -77,21 +86,17 @@ def _parts(axes: Axes, *logs: Array) -> list[Factor]:
     return parts
 
 
-def _contract_large(factors: Sequence[Factor], kept: Axes, summed: Axes) -> tuple[Array, ...]:
-    if cancels(factors):
-        sums, shifts = _linear_sum(*_fold(factors, summed), kept)
-    else:
-        sums, shifts = _linear_sum(factors, [], kept)
-    logs = logspace.log(settle(sums))
-    if in_range(factors):
-        for shift in shifts:
-            logs += shift.logs
-        return (logs,)
-    high, low = logspace.add_exactly([fill(s.logs, s.axes, kept) for s in shifts])
-    high, low = np.array(high), np.asarray(low + logs)
+def _contract_wide(factors: Sequence[Factor], kept: Axes, summed: Axes) -> tuple[Array, Array]:
+    folded, rows = _fold(factors, summed) if cancels(factors) else (factors, [])
+    sums, shifts = _shifted_sum(folded, kept)
+    terms = [np.full(shape(kept), shift) for shift in shifts[:1]] + list(
+        map(np.float64, shifts[1:])
+    )
+    high, low = logspace.add_exactly(terms + [align(row.logs, row.axes, kept) for row in rows])
+    high, low = np.array(high), np.asarray(low + logspace.log(settle(sums)))
     doubtful = sums < _TINY
     if doubtful.any():
-        doubtful &= _linear_sum([factor.support for factor in factors], [], kept)[0] > 0
+        doubtful &= plain_sum([factor.support for factor in factors], kept) > 0
         _sum_again(factors, kept, summed, np.flatnonzero(doubtful), high, low)
     return high, low
 
@@ -116,49 +121,21 @@ def _fold(factors: Sequence[Factor], summed: Axes) -> tuple[list[Factor], list[F
     return folded, shifts
 
 
-def _linear_sum(
-    factors: Sequence[Factor], shifts: list[Factor], kept: Axes
-) -> tuple[Array, list[Factor]]:
-    """The sum of the shifted factors, and the shifts that it must be multiplied by."""
-    *others, largest = sorted(factors, key=lambda factor: factor.base.array.size)
-    operands: list[Operand] = []
-    shifts = [*shifts, Factor((), np.float64(largest.power * largest.base.top))]
-    for factor in others:
-        top = factor.power * factor.base.top
-        shifts.append(Factor((), np.float64(top)))
-        _absorb(operands, factor.axes, np.exp(factor.logs - top))
-    sums = np.zeros(shape(kept))
-    for where, piece in largest.base.pieces(largest.power):
-        block = dict(zip(largest.axes, where, strict=True))
-        parts = [(operand[0], cut(operand, block)) for operand in operands]
-        target = cut((kept, sums), block)
-        target += einsum([(largest.axes, piece), *parts], kept)
-    return sums, shifts
-
-
-def _absorb(operands: list[Operand], axes: Axes, array: Array) -> None:
-    """Add an operand, multiplying into it those earlier ones that it covers."""
-    for covered in [operand for operand in operands if set(operand[0]) <= set(axes)]:
-        array = array * align(covered[1], covered[0], axes)
-    operands[:] = [operand for operand in operands if not set(operand[0]) <= set(axes)]
-    operands.append((axes, array))
-
-
 def _sum_again(
     factors: Sequence[Factor], kept: Axes, summed: Axes, places: Array, high: Array, low: Array
 ) -> None:
     """Overwrite the sums at the given flat places with ones taken in logarithms."""
     step = max(1, _CHUNK // cells(afford(summed)))
     along = Along(tuple(range(1, len(summed) + 1)))
+    tables = [factor.logs for factor in factors] if len(places) else []
     for start in range(0, len(places), step):
         chunk = places[start : start + step]
         index = dict(zip(kept, np.unravel_index(chunk, shape(kept)) if kept else (), strict=True))
         terms = []
-        for factor in factors:
+        for factor, logs in zip(factors, tables, strict=True):
             outer = [at for at, axis in enumerate(factor.axes) if axis in index]
-            rows = np.moveaxis(factor.base.array, outer, range(len(outer)))
+            rows = np.moveaxis(logs, outer, range(len(outer)))
             rows = rows[tuple(index[factor.axes[at]] for at in outer)]
-            rows = rows.reshape(-1, *(a.size if a in factor.axes else 1 for a in summed))
-            terms.append(Factor((), rows, factor.power).logs)
+            terms.append(rows.reshape(-1, *(a.size if a in factor.axes else 1 for a in summed)))
         top, rest = _sum_logs(*logspace.add_exactly(terms), along)
         high.flat[chunk], low.flat[chunk] = top.reshape(-1), rest.reshape(-1)

@@ -6,14 +6,16 @@ import numpy as np
 
 from grice.lazy import lazy
 from grice.maths import logspace
-from grice.maths.arrays import Array
+from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, Coding, afford, canonical, flatten, union
-from grice.maths.contraction import RANGE
+from grice.maths.cells import Cells
 from grice.maths.einsum import einsum
 from grice.maths.factor import Factor
 from grice.maths.groups import Along, Groups, Segments, settle
 from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.parallel import SMALL
 from grice.maths.product import Product
+from grice.maths.storage import RANGE
 
 TIE = 1e-12
 """Utilities tie if they differ by less than this share of the summed sizes of their terms."""
@@ -34,6 +36,7 @@ class Credence:
         self._probabilities = probabilities
         self._unknown = unknown
         self._partition = partition
+        self._last_safe: tuple[object, Factor] | None = None
 
     @lazy
     def _weights(self) -> Array:
@@ -45,22 +48,36 @@ class Credence:
 
     def expect(self, factor: Factor) -> Factor:
         """Σ_s P(s) · U(s). It is −∞ if U is −∞ in any possible state, and 0 · −∞ is 0."""
-        risky = None
-        if factor.base.boolean or not factor.base.full:
-            ruled_out = (~factor.base.support).astype(np.float32)
-            axes, risks = self._sum(self._open, factor.axes, ruled_out)
-            risky = risks > 0
-            mean = ~risky
-        if not factor.base.boolean:
+        result = self._safe(factor) if factor.base.boolean or not factor.base.full else None
+        if result is None or not factor.base.boolean:
             axes, mean = self._sum(self._weights, factor.axes, logspace.finite(factor.logs))
-            mean = settle(mean) if risky is None else logspace.rule_out(settle(mean), risky)
-        result = Factor.over(axes, mean)
+            if result is None:
+                result = Factor(axes, settle(mean))
+            else:
+                entries = Cells.that_matter([result] * (not is_jax(mean)), axes)
+                result = entries.factor(
+                    entries.logs(Factor(axes, settle(mean))) + entries.logs(result)
+                )
         return result if self._partition is None else result.substitute(self._partition)
 
-    def _sum(self, weights: Array, axes: Axes, values: Array) -> tuple[Axes, Array]:
+    def _safe(self, factor: Factor) -> Factor:
+        """Where a term is finite in every possible state. Successive levels often agree on that."""
+        finite, last = factor.base.mask, self._last_safe
+        key = None if is_jax(finite) or finite.size > SMALL else (factor.axes, finite.tobytes())
+        if last is not None and key is not None and last[0] == key:
+            return last[1]
+        axes, risks = self._sum(self._open, factor.axes, ~finite, np.float32)
+        safe = Factor(axes, risks == 0)
+        if not safe.base.jax:
+            self._last_safe = (key, safe)
+        return safe
+
+    def _sum(
+        self, weights: Array, axes: Axes, values: Array, dtype: type = np.float64
+    ) -> tuple[Axes, Array]:
         every = union([self._axes, axes])
         kept = afford(tuple(a for a in every if a not in self._unknown or a in self._parents))
-        sums = einsum([(self._axes, weights), (axes, values)], kept)
+        sums = einsum([(self._axes, weights), (axes, values)], kept, dtype)
         if self._partition is None:
             return kept, sums
         cell, _, codes = self._partition
@@ -68,13 +85,10 @@ class Credence:
         return canonical(Segments(codes.reshape(-1), cell.size).sum(flat), (*outer, cell))
 
 
-def sizes(utility: Product) -> Product:
+def absolute(utility: Product) -> Product:
     """The absolute value of each term of a utility."""
-    return Product(
-        Factor(factor.axes, abs(logspace.finite(factor.logs)))
-        for factor in utility.factors
-        if not factor.base.boolean
-    )
+    terms = [factor for factor in utility.factors if not factor.base.boolean]
+    return Product(Factor(term.axes, abs(logspace.finite(term.logs))) for term in terms)
 
 
 def best(utility: Array, size: Array, groups: Groups) -> Array:
@@ -84,18 +98,20 @@ def best(utility: Array, size: Array, groups: Groups) -> Array:
 
 
 def choose(
-    utility: Product, size: Callable[[], Product], salience: Product, options: Axes, alpha: Array
+    utility: Product, terms: Callable[[], Product], salience: Product, options: Axes, alpha: Array
 ) -> Product:
     """P(option) ∝ salience · exp(α · utility); with α None, its limit, which maximises.
 
-    `size` gives the summed sizes of the utility's terms, by which ties are judged.
+    Ties are judged by the summed absolute values of `terms`: of all that went into the utility.
     """
     if alpha is None:
         available = utility * salience.support
-        scale = size()
-        axes = union([available.axes, scale.axes, options])
-        along = Along.named(options, axes)
-        weights = Product.of(axes, best(available.logs(axes), scale.logs(axes), along))
+        sized = [factor for factor in terms().factors if not factor.base.boolean]
+        axes = afford(union([available.axes, options, *(factor.axes for factor in sized)]))
+        entries = Cells.that_matter(available.factors + tuple(f for f in sized if f.base.jax), axes)
+        total = sum(map(entries.logs, available.factors), entries.zeros())
+        size = sum(abs(logspace.finite(entries.logs(factor))) for factor in sized)
+        weights = Product([entries.factor(best(total, size, entries.along(options)))])
     else:
         weights = Product([_centred(factor, options) for factor in utility.factors]) ** alpha
     return (weights * salience).normalise(options)
@@ -103,7 +119,7 @@ def choose(
 
 def _centred(factor: Factor, options: Axes) -> Factor:
     """Take a large constant off a term before α multiplies, and so rounds, it."""
-    if factor.base.jax or factor.span <= RANGE or factor.base.top == 0:
+    if factor.base.jax or factor.span <= RANGE or factor.base.bounds[1] == 0:
         return factor
     logs = factor.logs
     top = logspace.peak(logs, Along.named(options, factor.axes))

@@ -1,72 +1,111 @@
 """Sums of products of plain arrays over named axes, by BLAS wherever it applies."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import combinations
 from math import prod
 from typing import TypeAlias
 
+import numpy as np
+
 from grice.maths.arrays import Array, namespace
-from grice.maths.axes import Axes, Axis, reorder, union
+from grice.maths.axes import Axes, Axis, cells, shape, union
+from grice.maths.parallel import SMALL, in_parallel, slices
 
 Operand: TypeAlias = tuple[Axes, Array]
-"""An array with its axes. It may be a block, shorter than its axes say."""
+"""An array with its axes. Of a large one, only that it can be sliced is asked."""
+
+_Step: TypeAlias = tuple[int, int, Callable[[Array, Array], Array]]
 
 
-def einsum(operands: Sequence[Operand], keep: Collection[Axis]) -> Array:
-    """Σ Π operands over every axis not in `keep`; the result has its axes sorted."""
-    pending = list(operands)
-    if len(pending) == 1:
-        axes, array = pending[0]
-        return array.sum(axis=tuple(at for at, axis in enumerate(axes) if axis not in keep))
-    while len(pending) > 1:
-        plans = []
-        for pair in combinations(range(len(pending)), 2):
-            rest = [operand for at, operand in enumerate(pending) if at not in pair]
-            needed = set(keep).union(*(axes for axes, _ in rest))
-            sizes = {a: n for at in pair for a, n in _sizes(pending[at]).items()}
-            cost = prod(size for axis, size in sizes.items() if axis in needed)
-            plans.append((cost, pair, needed, rest))
-        _, (first, second), needed, rest = min(plans, key=lambda plan: plan[:2])
-        pending = [*rest, _pair(pending[first], pending[second], needed)]
-    return pending[0][1]
+def einsum(operands: Sequence[Operand], kept: Axes, dtype: type = np.float64) -> Array:
+    """Σ Π operands over every axis that is not kept, in a new array over `kept`, which is sorted."""
+    every = tuple([axes for axes, _ in operands])
+    if cells(union(every)) <= SMALL or namespace(*[array for _, array in operands]) is not np:
+        return _evaluate(every, [array[...] for _, array in operands], kept, dtype)
+    largest = max([*every, kept], key=cells)
+    axis = _axis_to_cut(largest, kept)
+    result = np.empty(shape(kept), dtype) if axis in kept else None
+
+    def work(block: slice) -> Array:
+        def within(axes: Axes) -> tuple[slice, ...]:
+            return tuple([block if other == axis else slice(None) for other in axes])
+
+        part = _evaluate(every, [array[within(axes)] for axes, array in operands], kept, dtype)
+        if result is None:
+            return part
+        result[within(kept)] = part
+        return None
+
+    parts = in_parallel(work, slices(axis.size, cells(largest)))
+    return sum(parts[1:], parts[0]) if result is None else result
 
 
-def _sizes(operand: Operand) -> dict[Axis, int]:
-    return dict(zip(operand[0], operand[1].shape, strict=True))
-
-
-def _pair(first: Operand, second: Operand, keep: Collection[Axis]) -> Operand:
-    (left_axes, left), (right_axes, right) = first, second
-    every = union([left_axes, right_axes])
-    kept = tuple(axis for axis in every if axis in keep)
-    sizes = _sizes(first) | _sizes(second)
-    shared = [axis for axis in left_axes if axis in right_axes]
-    inner = [axis for axis in shared if axis not in keep]
-    batch = [axis for axis in shared if axis in keep]
-    rows = [axis for axis in left_axes if axis not in shared]
-    columns = [axis for axis in right_axes if axis not in shared]
-
-    def extent(axes: list[Axis]) -> int:
-        return prod(sizes[axis] for axis in axes)
-
-    xp = namespace(left, right)
-    many_products = extent(batch) > 1 and min(extent(rows), extent(columns)) < 8
-    if many_products or extent(inner) == 1 or any(a not in keep for a in rows + columns):
-        numbers = [[every.index(axis) for axis in axes] for axes in (left_axes, right_axes, kept)]
-        return kept, xp.einsum(left, numbers[0], right, numbers[1], numbers[2])
-    if rows and columns and columns[-1] < rows[-1]:  # so that the result comes out in order
-        return _pair(second, first, keep)
-    left = reorder(left, left_axes, batch + rows + inner)
-    right = reorder(right, right_axes, batch + inner + columns)
-    result = xp.matmul(
-        left.reshape(extent(batch), extent(rows), extent(inner)),
-        right.reshape(extent(batch), extent(inner), extent(columns)),
+def _axis_to_cut(largest: Axes, kept: Axes) -> Axis:
+    """An early axis gives contiguous blocks. One that is summed gives partial sums to add up."""
+    count = len(slices(cells(largest), cells(largest)))
+    for axis in largest:
+        if axis.size >= count and (axis in kept or 4 * count * cells(kept) <= cells(largest)):
+            return axis
+    return next(
+        (axis for axis in reversed(largest) if axis in kept and 8 * axis.size >= count), largest[-1]
     )
-    order = batch + rows + columns
-    return kept, reorder(result.reshape([sizes[axis] for axis in order]), order, kept)
 
 
-def cut(operand: Operand, block: dict[Axis, slice]) -> Array:
-    """The part of an array that lies in a block."""
-    axes, array = operand
-    return array[(*(block.get(axis, slice(None)) for axis in axes), ...)]
+def _evaluate(every: tuple[Axes, ...], arrays: list[Array], kept: Axes, dtype: type) -> Array:
+    arrays = [array.astype(dtype) if array.dtype == bool else array for array in arrays]
+    if len(arrays) == 1:
+        return arrays[0].sum(axis=tuple([at for at, a in enumerate(every[0]) if a not in kept]))
+    for first, second, combine in _plan(every, kept):
+        right, left = arrays.pop(second), arrays.pop(first)
+        arrays.append(combine(left, right))
+    return arrays[0]
+
+
+@lru_cache(maxsize=1024)
+def _plan(every: tuple[Axes, ...], kept: Axes) -> tuple[_Step, ...]:
+    """Which two operands to combine next: always those whose result is smallest."""
+    pending, steps = list(every), []
+
+    def outcome(pair: tuple[int, int]) -> Axes:
+        needed = set(kept).union(*(axes for at, axes in enumerate(pending) if at not in pair))
+        return tuple(axis for axis in union(pending[at] for at in pair) if axis in needed)
+
+    while len(pending) > 1:
+        first, second = min(combinations(range(len(pending)), 2), key=lambda p: cells(outcome(p)))
+        result = outcome((first, second))
+        right, left = pending.pop(second), pending.pop(first)
+        steps.append((first, second, _combiner(left, right, result)))
+        pending.append(result)
+    return tuple(steps)
+
+
+def _combiner(left: Axes, right: Axes, result: Axes) -> Callable[[Array, Array], Array]:
+    every = union([left, right])
+    if every == result:
+        spots = [tuple(slice(None) if a in axes else None for a in every) for axes in (left, right)]
+        return lambda first, second: first[spots[0]] * second[spots[1]]
+    shared = [axis for axis in left if axis in right]
+    inner = [axis for axis in shared if axis not in result]
+    batch = [axis for axis in shared if axis in result]
+    rows = [axis for axis in left if axis not in shared]
+    columns = [axis for axis in right if axis not in shared]
+    many_small = cells(batch) > 1 and min(cells(rows), cells(columns)) < 8
+    if many_small or any(axis not in result for axis in rows + columns):
+        ins, other, out = ([every.index(axis) for axis in axes] for axes in (left, right, result))
+        return lambda first, second: namespace(first, second).einsum(first, ins, second, other, out)
+    if rows and columns and columns[-1] < rows[-1]:  # so that the result comes out in order
+        swapped = _combiner(right, left, result)
+        return lambda first, second: swapped(second, first)
+    left_order = [left.index(axis) for axis in batch + rows + inner]
+    right_order = [right.index(axis) for axis in batch + inner + columns]
+    result_order = [(batch + rows + columns).index(axis) for axis in result]
+    split, end = len(batch) + len(rows), len(batch) + len(inner)
+
+    def multiply(first: Array, second: Array) -> Array:
+        first, second = first.transpose(left_order), second.transpose(right_order)
+        lead, length = first.shape[: len(batch)], prod(first.shape[split:])
+        product = first.reshape(*lead, -1, length) @ second.reshape(*lead, length, -1)
+        return product.reshape(first.shape[:split] + second.shape[end:]).transpose(result_order)
+
+    return multiply

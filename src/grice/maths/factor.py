@@ -1,27 +1,29 @@
-"""One factor of a table: non-negative numbers over named axes, to a power, kept as logarithms."""
+"""One factor of a table: non-negative numbers over named axes, to a power."""
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
-from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
-from grice.maths.axes import Axes, Axis, Coding, canonical
-from grice.maths.kernel import Base
-from grice.maths.logspace import IMPOSSIBLE, LARGEST
+from grice.maths.axes import Axes, Axis, Coding, canonical, cells
+from grice.maths.logspace import LARGEST
+from grice.maths.parallel import BLOCK
+from grice.maths.repeated import Lookup, Repeated
+from grice.maths.storage import Logs, Storage, Truths, Weights
 
 
 class Factor:
-    """exp(power · base), where a Boolean base stands for 1 and 0 and is its own power.
+    """base ** power. A plain array as the base holds truth values or logarithms.
 
     Raising a factor to a power copies nothing, so every level of a game can share one base.
     """
 
-    def __init__(self, axes: Axes, base: Base | Array, power: float = 1.0) -> None:
-        self.axes = axes
-        self.base = base if isinstance(base, Base) else Base(base)
-        self.power = power
+    __slots__ = ("axes", "base", "power")
+
+    def __init__(self, axes: Axes, base: Storage | Array, power: float = 1.0) -> None:
+        self.axes, self.power = axes, power
+        if not isinstance(base, Storage):
+            base = Truths(base) if base.dtype == bool else Logs(base)
+        self.base: Storage = base
 
     @staticmethod
     def over(axes: Sequence[Axis], array: Array) -> "Factor":
@@ -37,10 +39,10 @@ class Factor:
     def logs(self) -> Array:
         return self.base.logs if self.power == 1 else self.base.logs * self.power
 
-    @lazy
+    @property
     def support(self) -> "Factor":
         """1 where this factor is positive and 0 elsewhere."""
-        return Factor(self.axes, self.base.support)
+        return self if self.base.boolean else Factor(self.axes, self.base.support)
 
     def __pow__(self, power: Array) -> "Factor":
         """0 to any power is 0."""
@@ -55,7 +57,8 @@ class Factor:
         return Factor(self.axes, logspace.scale(self.logs, power))
 
     def reciprocal(self) -> "Factor":
-        return self if self.base.boolean else Factor(self.axes, logspace.reciprocal(self.logs))
+        """1/x, with 1/0 taken as 0."""
+        return self if self.base.boolean else Factor(self.axes, self.base.reciprocal(self.power))
 
     def select(self, index: Mapping[Axis, int]) -> "Factor":
         """The slice at the given positions."""
@@ -63,24 +66,43 @@ class Factor:
         if len(axes) == len(self.axes):
             return self
         where = tuple([index.get(axis, slice(None)) for axis in self.axes])
-        return Factor(axes, self.base.array[where], self.power)
+        return Factor(axes, self.base.select(where), self.power)
 
     def substitute(self, coding: Coding) -> "Factor":
         """The same factor over the axes that `coding` makes one of its own from."""
         if coding.axis not in self.axes:
             return self
-        return Factor(*coding.gather(self.base.array, self.axes), self.power)
+        at, target = self.axes.index(coding.axis), coding.target(self.axes)
+        taken = self.axes[:at] + coding.parents + self.axes[at + 1 :]
+        grows = cells(target) > max(BLOCK, self.base.size)
+        if (
+            grows
+            and len(taken) == len(target)
+            and not (self.base.jax or isinstance(self.base, Repeated))
+        ):
+            lookup = Lookup(coding.codes, at, [taken.index(axis) for axis in target])
+            return Factor(target, Repeated(self.base, lookup), self.power)
+        base = self.base.rearranged(lambda array: coding.gather(array, self.axes)[1])
+        return Factor(target, base, self.power)
 
 
 def weights_factor(axes: Axes, weights: Array) -> Factor:
     """A factor from plain weights: Boolean if it can be, since that is much cheaper."""
-    if not is_jax(weights) and (weights.dtype == bool or ((weights == 0) | (weights == 1)).all()):
-        return Factor(axes, weights.astype(bool, copy=False))
-    return Factor(axes, logspace.log(weights))
+    if is_jax(weights):
+        return Factor(axes, logspace.log(weights))
+    weights = compress(weights)
+    return Factor(axes, weights if weights.dtype == bool else Weights(weights))
 
 
 def logs_factor(axes: Axes, logs: Array) -> Factor:
     """A factor from logarithms: Boolean if it can be."""
-    if not is_jax(logs) and not np.any(logspace.finite(logs)):
-        return Factor(axes, logs != IMPOSSIBLE)
-    return Factor(axes, logs)
+    factor = Factor(axes, logs)
+    return factor.support if factor.span == 0 else factor
+
+
+def compress(numbers: Array) -> Array:
+    """The same numbers, as truth values if all are 0 or 1."""
+    if numbers.dtype == bool:
+        return numbers
+    parts = (numbers.flat[:64], numbers)
+    return numbers != 0 if all(((part == 0) | (part == 1)).all() for part in parts) else numbers

@@ -91,6 +91,9 @@ class Segments:
         result = namespace(array).full((*array.shape[:-1], self.count), empty)
         if is_jax(array):
             return getattr(result.at[..., self.codes], jax_method)(array)
+        if array.ndim == 1:
+            ufunc.at(result, self.codes, array.astype(float, copy=False))
+            return result
         order, present, starts = self._runs
         result[..., present] = ufunc.reduceat(array.take(order, axis=-1), starts, -1, float)
         return result

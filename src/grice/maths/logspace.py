@@ -28,14 +28,6 @@ def indicator(possible: Array) -> Array:
     return namespace(possible).where(possible, 0.0, IMPOSSIBLE)
 
 
-def rule_out(logs: Array, impossible: Array) -> Array:
-    """The logarithms with −∞ where impossible. A NumPy array is changed in place."""
-    if type(logs) is not np.ndarray or is_jax(impossible):
-        return namespace(logs, impossible).where(impossible, IMPOSSIBLE, logs)
-    np.putmask(logs, impossible, IMPOSSIBLE)
-    return logs
-
-
 def finite(logs: Array) -> Array:
     """The same numbers, with 0 in place of −∞."""
     return namespace(logs).where(logs == IMPOSSIBLE, 0.0, logs)

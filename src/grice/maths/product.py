@@ -12,21 +12,28 @@ import numpy as np
 from grice.maths import logspace
 from grice.maths.arrays import Array, namespace
 from grice.maths.axes import Axes, Axis, Coding, afford, align, cells, fill, flatten, shape, union
-from grice.maths.contraction import cancels, contract, in_range, multiply, on_jax
-from grice.maths.einsum import cut
+from grice.maths.cells import Cells
+from grice.maths.contraction import cancels, contract, in_range, multiply, on_jax, plain_sum
 from grice.maths.factor import Factor
-from grice.maths.groups import Along, Segments
-from grice.maths.kernel import SMALL
+from grice.maths.groups import Segments
+from grice.maths.parallel import SMALL
+from grice.maths.storage import Weights
 
 
 class Product:
     """Non-negative numbers over named axes. Along an axis that it lacks, a product is constant."""
 
-    __slots__ = ("axes", "factors")
+    __slots__ = ("_axes", "factors")
 
     def __init__(self, factors: Iterable[Factor] = ()) -> None:
         self.factors = tuple([f for f in factors if not (f.base.boolean and f.base.full)])
-        self.axes = union([factor.axes for factor in self.factors])
+        self._axes: Axes | None = None
+
+    @property
+    def axes(self) -> Axes:
+        if self._axes is None:
+            self._axes = union([factor.axes for factor in self.factors])
+        return self._axes
 
     @staticmethod
     def of(axes: Axes, logs: Array) -> "Product":
@@ -39,12 +46,12 @@ class Product:
 
     @property
     def nbytes(self) -> int:
-        return sum([factor.base.array.nbytes for factor in self.factors])
+        return sum([factor.base.nbytes for factor in self.factors])
 
     @property
     def support(self) -> "Product":
         """1 where the product is positive and 0 elsewhere."""
-        return Product([factor.support for factor in self.factors])
+        return Product([factor.support for factor in self.factors if not factor.base.full])
 
     @property
     def vanishes(self) -> bool:
@@ -135,8 +142,12 @@ class Product:
 
     def sharpen(self, over: Collection[Axis]) -> "Product":
         """A normalised product as one table whose logarithms are right even when close to 0."""
-        axes = union([self.axes, over])
-        return Product.of(axes, logspace.normalise(self.logs(axes), Along.named(over, axes)))
+        entries = Cells.that_matter(self.factors, afford(union([self.axes, over])))
+        if cancels(self.factors) and not self.jax:
+            logs = entries.logs(Factor(entries.axes, self.logs(entries.axes)))
+        else:
+            logs = sum(map(entries.logs, self.factors), entries.zeros())
+        return Product([entries.factor(logspace.normalise(logs, entries.along(over)))])
 
     def logs(self, axes: Axes | None = None) -> Array:
         """The logarithms, multiplied out over the product's own axes or more."""
@@ -154,27 +165,16 @@ class Product:
         target = afford(self.axes if axes is None else axes)
         result: Array = np.ones(shape(target), bool)
         for factor in self.factors:
-            result = result & align(factor.base.support, factor.axes, target)
+            result = result & align(factor.base.mask, factor.axes, target)
         return result
 
     def exp(self, axes: Axes) -> Array:
         """The numbers themselves, multiplied out, in a new array."""
-        ordered = sorted(self.factors, key=lambda factor: factor.base.array.size)
-        if cells(axes) <= SMALL or not ordered or ordered[-1].axes != axes or not in_range(ordered):
+        if self.jax or not self.factors or not in_range(self.factors):
             logs = self.logs(axes)
             return namespace(logs).exp(logs)
-        *others, largest = ordered
-        scales = [np.exp(align(factor.logs, factor.axes, axes)) for factor in others] or [
-            np.ones(())
-        ]
-        scales[0] = scales[0] * np.exp(largest.power * largest.base.top)
-        result = np.empty(shape(axes))
-        for where, piece in largest.base.pieces(largest.power):
-            block = dict(zip(axes, where, strict=True))
-            for scale in scales:
-                part = cut((axes, np.broadcast_to(scale, result.shape)), block)
-                piece = np.multiply(piece, part, out=result[where])
-        return result
+        numbers = plain_sum(self.factors, afford(self.axes))
+        return numbers if axes == self.axes else fill(numbers, self.axes, axes).copy()
 
 
 def _reach(factors: Sequence[Factor], axis: Axis) -> int:
@@ -187,6 +187,8 @@ def _merge(family: Sequence[Factor]) -> Factor:
     axes = family[0].axes
     if all(factor.base.boolean for factor in family):
         return Factor(axes, Product(family).possible(axes))
+    if in_range(family):
+        return Factor(axes, Weights(plain_sum(family, axes)))
     return Factor(axes, Product(family).logs(axes))
 
 

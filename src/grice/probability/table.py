@@ -12,6 +12,7 @@ from grice.errors import GriceError, brief, facts, suggest
 from grice.maths import logspace
 from grice.maths.arrays import Array, accept, blank, is_jax, namespace, scalar, stack
 from grice.maths.axes import Axis, Coding, afford, align, reorder
+from grice.maths.factor import compress
 from grice.maths.product import Product
 from grice.probability.domain import Domain
 from grice.probability.values import Value
@@ -278,10 +279,8 @@ def _own_copy(array: Any, domains: Mapping[str, Domain]) -> Array:
             )
     if is_jax(numbers):
         return numbers
-    boolean = numbers.dtype == bool or all(
-        ((part == 0) | (part == 1)).all() for part in (numbers[0], numbers)
-    )
-    return numbers.astype(bool if boolean else np.float64)
+    numbers = compress(numbers)
+    return numbers.astype(bool if numbers.dtype == bool else np.float64)
 
 
 def _nested(rows: Sequence[Any]) -> Array:

@@ -1,0 +1,86 @@
+"""Work on large arrays, cut into blocks that fit the cache and shared among the cores.
+
+BLAS is held to one thread meanwhile. Its own threads wait for each other many times in a call,
+which is up to a hundred times slower when another process is using a core.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+T = TypeVar("T")
+
+SMALL = 8192
+"""Up to this many numbers, the count of array operations matters more than their length."""
+
+BLOCK = 1 << 18
+"""How many numbers are worked on at once."""
+
+_HELPERS = min(os.cpu_count() or 1, 8) - 1
+
+
+def slices(length: int, cells: int) -> list[slice]:
+    """Cut an axis of that length so that an array of so many cells falls into blocks."""
+    count = min(length, -(-cells // BLOCK))
+    return [slice(length * at // count, length * (at + 1) // count) for at in range(count)]
+
+
+def in_parallel(work: Callable[[slice], T], blocks: Sequence[slice]) -> list[T]:
+    """The work done on every block, by this thread and by any other that is free."""
+    results: list[Any] = [None] * len(blocks)
+    waiting = iter(range(len(blocks)))
+
+    def drain() -> None:
+        for at in waiting:
+            results[at] = work(blocks[at])
+
+    with _serial_blas():
+        helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(_HELPERS, len(blocks) - 1))]
+        drain()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+@cache
+def _pool(process: int) -> "ThreadPoolExecutor":
+    """One for each process, since threads do not survive a fork."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(_HELPERS, "grice")
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+_lock = threading.Lock()
+_users = 0
+_limit: Any = None
+
+
+@contextmanager
+def _serial_blas() -> Iterator[None]:
+    """The first thread to come sets the limit, and the last to leave restores what was there."""
+    global _users, _limit
+    with _lock:
+        if not _users:
+            _limit = _blas().limit(limits=1)
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limit.restore_original_limits()

@@ -1,0 +1,98 @@
+"""A large table whose rows repeat those of a small one, and which is never written out whole."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grice.lazy import lazy
+from grice.maths.arrays import Array
+from grice.maths.storage import Storage
+
+
+class Repeated(Storage):
+    """A table in which `codes` stand for one axis of a `source`, whose entries thus repeat.
+
+    Speakers who are in the same position share a row, and one exponential serves them all.
+    """
+
+    def __init__(self, source: Storage, lookup: "Lookup") -> None:
+        self._source, self._lookup = source, lookup
+        self.shape, self.boolean = lookup.shape(source.shape), source.boolean
+
+    @property
+    def logs(self) -> Array:
+        return self._lookup.take(self._source.logs)
+
+    @property
+    def mask(self) -> Array:
+        return self._lookup.take(self._source.mask)
+
+    @property
+    def full(self) -> bool:
+        return self._source.full
+
+    @lazy
+    def places(self) -> Array:
+        return np.flatnonzero(self.mask)
+
+    @property
+    def nbytes(self) -> int:
+        return self._source.nbytes
+
+    def rearranged(self, pick: Callable[[Array], Array]) -> Storage:
+        return self._source.rearranged(lambda array: pick(self._lookup.take(array)))
+
+    def select(self, where: tuple[int | slice, ...]) -> Storage:
+        blocks = tuple(at if isinstance(at, slice) else slice(at, at + 1) for at in where)
+        drop = tuple(slice(None) if isinstance(at, slice) else 0 for at in where)
+        inner, lookup = self._lookup.within(blocks)
+        return self._source.select(inner).rearranged(lambda array: lookup.take(array)[drop])
+
+    def kernel(self, power: float) -> Array:
+        return _Blocks(self._source.kernel(power), self._lookup)
+
+    @property
+    def support(self) -> Storage:
+        return self if self.boolean else self._support
+
+    @lazy
+    def _support(self) -> Storage:
+        return Repeated(self._source.support, self._lookup)
+
+    def _find_bounds(self) -> tuple[float, float]:
+        return self._source.bounds
+
+
+class Lookup:
+    """`array.take(codes, axis).transpose(order)`."""
+
+    def __init__(self, codes: Array, axis: int, order: list[int]) -> None:
+        self._codes, self._axis, self._order = codes, axis, order
+
+    def shape(self, source: tuple[int, ...]) -> tuple[int, ...]:
+        taken = source[: self._axis] + self._codes.shape + source[self._axis + 1 :]
+        return tuple(taken[at] for at in self._order)
+
+    def take(self, array: Array) -> Array:
+        return array.take(self._codes, self._axis).transpose(self._order)
+
+    def within(self, block: tuple[slice, ...]) -> tuple[tuple[slice, ...], "Lookup"]:
+        """The part of the source that a block of the result needs, and the lookup into it."""
+        taken = [block[self._order.index(at)] for at in range(len(block))]
+        start, stop = self._axis, self._axis + self._codes.ndim
+        codes = self._codes[tuple(taken[start:stop])]
+        return (*taken[:start], slice(None), *taken[stop:]), Lookup(codes, start, self._order)
+
+
+class _Blocks:
+    """The result of a lookup, made only a block at a time."""
+
+    def __init__(self, source: Array, lookup: Lookup) -> None:
+        self._source, self._lookup = source, lookup
+
+    def __getitem__(self, block: Any) -> Array:
+        if block is ...:
+            return self._lookup.take(self._source)
+        inner, lookup = self._lookup.within(block)
+        return lookup.take(self._source[inner])
