@@ -46,20 +46,15 @@ def suggest(wrong: object, known: Iterable[object]) -> str:
     return f"The choices are {listed(names)}." if names else "There are none."
 
 
-def call_text(name: str, arguments: Mapping[str, object]) -> str:
-    """A call as a message shows it: `cost(utterance='two', chattiness=1)`."""
-    return f"{name}({facts(arguments)})"
-
-
 def facts(values: Mapping[str, object]) -> str:
     """Named values, for a message: `state=2, access='full'`."""
     return ", ".join(f"{name}={brief(value)}" for name, value in values.items())
 
 
-def note_call(error: Exception, name: str, arguments: Mapping[str, object]) -> None:
+def note_call(error: Exception, name: str, arguments: Mapping[str, object], more: str = "") -> None:
     """Tell whoever meets an error from their own function what it was called on."""
     if len(getattr(error, "__notes__", ())) < 6:
-        error.add_note(f"This happened in {call_text(name, arguments)}.")
+        error.add_note(f"This happened in {name}({facts(arguments)}){more}.")
 
 
 def require(module: str, extra: str, purpose: str) -> Any:

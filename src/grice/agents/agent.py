@@ -1,6 +1,7 @@
 """A Bayesian agent: one kind of thing for speakers and hearers alike."""
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import repeat
 from typing import Any
 
 import cloudpickle
@@ -9,7 +10,7 @@ import numpy as np
 from grice.agents.explanation import Explanation, Rivals
 from grice.agents.problem import DecisionMatrix, Problem
 from grice.agents.tables import tabulate_dists
-from grice.errors import GriceError, NoOptionError, ZeroProbabilityError, brief, listed, note_call
+from grice.errors import GriceError, NoOptionError, ZeroProbabilityError, brief, listed
 from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax, stack
@@ -20,11 +21,13 @@ from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
 from grice.probability.dist import Dist, Weighted, as_dist
 from grice.probability.domain import Domain, as_list
-from grice.probability.enumeration import runs
+from grice.probability.enumeration import evaluate
 from grice.probability.numbers import Kind, rationality, vector
 from grice.probability.table import Table
 from grice.probability.values import Value, freeze, key
 from grice.sheets import Displayable, Part, Sheet
+
+_SILENCE = (NoOptionError, False)  # a speaker who has no option says nothing
 
 
 class Agent(Displayable):
@@ -73,6 +76,11 @@ class Agent(Displayable):
 
         Without `kinematics`, the agent conditions on what he is told, as an event.
         """
+        try:
+            if (posterior := self._posteriors[utterance]) is not None:
+                return posterior
+        except (KeyError, TypeError):
+            pass
         if self._kinematics is None:
             return self._credence.given(utterance)
         utterance = freeze(utterance)
@@ -170,29 +178,27 @@ class Agent(Displayable):
 
     def _likelihood(self, utterance: Value) -> Array:
         assert self._kinematics is not None
-        prior = self._credence
-        places, answers, scores = [], [], []
-        for at in np.flatnonzero(prior.possible).tolist():
-            state = prior.domain.values[at]
-            try:
-                results = runs(self._kinematics, (utterance, state), (NoOptionError,))
-            except Exception as error:
-                note_call(error, "kinematics", {"utterance": utterance, "state": state})
-                if isinstance(error, ZeroProbabilityError) and not error.heard:
-                    # A failed update inside the model is a fault, not a surprising utterance.
-                    raise GriceError(f"{error} {error.__notes__[-1]}") from error
+        prior, states = self._credence, self._credence.support
+        calls, parameters = zip(repeat(utterance), states), ("utterance", "state")
+        try:
+            answers, drawn = evaluate(self._kinematics, calls, "kinematics", parameters, _SILENCE)
+        except ZeroProbabilityError as error:
+            if error.heard:
                 raise
-            for answer, score in results:
-                if answer is not False:
-                    places.append(at)
-                    answers.append(answer)
-                    scores.append(score)
+            # A failed update inside the model is a fault, not a surprising utterance.
+            raise GriceError(" ".join([str(error), *error.__notes__])) from error
+        runs = [(at, *run) for at, runs in drawn.items() for run in runs if run[0] is not False]
+        rows = [*range(len(states)), *(at for at, _, _ in runs)]
 
         def entry(at: int) -> str:
-            return f"kinematics({brief(utterance)}, {brief(prior.domain.values[places[at]])})"
+            return f"kinematics({brief(utterance)}, {brief(states[rows[at]])})"
 
-        logs = logspace.log(vector(answers, Kind.WEIGHT, entry)) + stack(scores)
-        return logspace.logsumexp(logs, Segments(np.array(places, np.intp), len(prior.logs)))
+        logs = logspace.log(vector(answers + [answer for _, answer, _ in runs], Kind.WEIGHT, entry))
+        if not runs and len(states) == len(prior.logs):
+            return logs
+        logs = logs + stack([0.0] * len(states) + [score for _, _, score in runs])
+        places = np.flatnonzero(prior.possible)[rows]
+        return logspace.logsumexp(logs, Segments(places, len(prior.logs)))
 
     @lazy
     def _problem(self) -> Problem:

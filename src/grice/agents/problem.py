@@ -2,27 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from grice.errors import ZeroProbabilityError, brief, note_call
+from grice.errors import ZeroProbabilityError, brief
 from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace, stack
-from grice.maths.axes import Axis
-from grice.maths.decision import Credence, absolute, choose
-from grice.maths.factor import Factor
-from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.product import Product
+from grice.maths.decision import choice
+from grice.maths.logspace import IMPOSSIBLE, finite
 from grice.probability.dist import Dist
 from grice.probability.domain import Domain
-from grice.probability.enumeration import runs
+from grice.probability.enumeration import evaluate
 from grice.probability.numbers import Kind, vector
 from grice.probability.table import Table
 from grice.probability.values import Value
 from grice.sheets import Displayable, Probability, Sheet
 
 _STATES_SHOWN = 8
+_SURPRISE = (ZeroProbabilityError, IMPOSSIBLE)  # what a hearer cannot learn is worth −∞
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,17 +52,10 @@ class Problem:
     ) -> None:
         self._options, self._belief, self._alpha = options, credence, alpha
         states = credence.support
-        entries = []
-        for option in options:
-            for state in states:
-                try:
-                    results = runs(utility, (option, state))
-                except ZeroProbabilityError:
-                    results = []
-                except Exception as error:
-                    note_call(error, "utility", {"option": option, "state": state})
-                    raise
-                entries.append(results[0][0] if len(results) == 1 else _average(results))
+        calls = product(options.values, states)
+        entries, drawn = evaluate(utility, calls, "utility", ("option", "state"), _SURPRISE)
+        for at, results in drawn.items():
+            entries[at] = _average(results)
 
         def entry(at: int) -> str:
             option, state = divmod(at, len(states))
@@ -73,10 +65,7 @@ class Problem:
         if is_jax(matrix):  # a traced hearer answers NaN where a concrete one raises
             matrix = namespace(matrix).where(matrix != matrix, IMPOSSIBLE, matrix)
         self._matrix = matrix
-        self._axis, over = Axis(len(options), "option"), Axis(len(states), "state")
-        self._credence = Credence(Product.of((over,), credence.logs[credence.possible]), [over])
-        self._utility = Factor.over((self._axis, over), matrix)
-        self._expected = Product([self._credence.expect(self._utility)])
+        self._expected = credence.average(matrix)
 
     @lazy
     def choice(self) -> Dist | None:
@@ -96,20 +85,19 @@ class Problem:
         return DecisionMatrix(
             Table(self._matrix, option=options, state=self._belief.support),
             self._belief,
-            Table(self._expected.logs(), option=options),
+            Table(self._expected, option=options),
         )
 
     def _choose(self, alpha: Array) -> Array:
-        def size() -> Product:
-            return Product(map(self._credence.expect, absolute(Product([self._utility])).factors))
-
-        options = (self._axis,)
-        return choose(self._expected, size, Product(), options, alpha).sharpen(options).logs()
+        size = self._belief.average(abs(finite(self._matrix))) if alpha is None else None
+        return choice(self._expected, size, alpha)
 
 
 def _average(results: list[tuple[Value, Array]]) -> Array:
     """The expectation of a utility that calls `sample`; −∞ if it has no value."""
     if not results:
         return IMPOSSIBLE
+    if len(results) == 1:
+        return results[0][0]
     chances = Dist.pooled(range(len(results)), stack([score for _, score in results]))
     return chances.expect(lambda at: results[at][0])

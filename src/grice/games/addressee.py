@@ -37,7 +37,7 @@ class Addressee(Level[Interpretation]):
         return self._agent.sheet(limit)
 
     def _solve(self) -> Interpretation:
-        scope, utterance = self._rules.world.scope, self._rules.utterance
+        scope, utterance = self.rules.world.scope, self.rules.utterance
         variables, columns = self._variables()
         axes = afford((utterance.axis, *(variable.axis for variable in variables)))
         places = [
@@ -51,19 +51,19 @@ class Addressee(Level[Interpretation]):
         source[tuple(places)] = np.arange(beliefs.shape[1])
         logs = padded[:, source]
         table = Product([Factor.over(axes, xp.where(xp.isnan(logs), IMPOSSIBLE, logs))])
-        told = [name for name in self._rules.common if scope.variables[name] in variables]
+        told = [name for name in self.rules.common if scope.variables[name] in variables]
         return Interpretation(scope, utterance, told, [table], covers=axes[1:])
 
     def _variables(self) -> tuple[list[Variable], list[list[Value]]]:
         """The variables that the agent's states settle, and each one's value in each state."""
-        scope, states = self._rules.world.scope, self._agent.credence.domain
+        scope, states = self.rules.world.scope, self._agent.credence.domain
         fields = states.uniform_fields
         free = {name: v for name, v in scope.variables.items() if not v.coding}
-        for variable in sorted(free.values(), key=lambda v: v.name != self._rules.subject):
+        for variable in sorted(free.values(), key=lambda v: v.name != self.rules.subject):
             if variable.domain.find(states.values[0]) is not None:
                 return [variable], [list(states)]
         if not fields:
-            return [scope.variable(self._rules.subject, "The agent's credence")], [list(states)]
+            return [scope.variable(self.rules.subject, "The agent's credence")], [list(states)]
         names = [name for name in scope.names(fields, "The agent's credence") if name in free]
         return [free[name] for name in names], [[state[name] for state in states] for name in names]
 

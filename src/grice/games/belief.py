@@ -44,6 +44,7 @@ class Belief(Dist):
     ) -> None:
         self._scope, self._weigh, self._shortcut = scope, weights, shortcut
         self._fixed = fixed or {}
+        self._scores = {}  # its records are built only on demand
 
     @lazy
     def weights(self) -> Product:

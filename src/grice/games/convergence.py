@@ -56,7 +56,7 @@ def find_convergence(
 
     def likelihood(level: int) -> Product:
         agent = speaker(level)
-        rules = agent._rules
+        rules = agent.rules
         table = agent._solved().likelihood(rules.menus)
         return table * rules.world.joint.support.keep(table.axes).support
 

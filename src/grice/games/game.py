@@ -77,14 +77,14 @@ class Game(Displayable):
 
     def _start(self, rules: Rules) -> None:
         rules.check_nothing_idle()
-        self._rules = rules
+        self.rules = rules
         self._hearers = {0: Hearer._literal(rules)}
         self._speakers = {0: Speaker._literal(rules)}
 
     def replace(self, /, **settings: Any) -> "Game":
         """The same game with some settings changed. Tables that they do not touch are reused."""
         game = Game.__new__(Game)
-        game._start(self._rules.replace(settings, DEFAULTS, "A game"))
+        game._start(self.rules.replace(settings, DEFAULTS, "A game"))
         return game
 
     def hearer(self, level: int) -> Hearer:
@@ -118,23 +118,23 @@ class Game(Displayable):
 
     @property
     def world(self) -> World:
-        return self._rules.world
+        return self.rules.world
 
     @property
     def alpha(self) -> Any:
         """The α of the speaker's softmax; None if she maximises."""
-        return self._rules.alpha
+        return self.rules.alpha
 
     @property
     def utterances(self) -> tuple[Value, ...]:
-        return self._rules.utterance.domain.values
+        return self.rules.utterance.domain.values
 
     @property
     def alternatives(self) -> dict[Value, tuple[Value, ...]]:
         """Each utterance's alternatives, itself included."""
         words = self.utterances
         found = dict.fromkeys(words, words)
-        for options, owners in self._rules.menus:
+        for options, owners in self.rules.menus:
             found.update(
                 dict.fromkeys([words[at] for at in owners], tuple(words[at] for at in options))
             )
@@ -143,7 +143,7 @@ class Game(Displayable):
     @property
     def meanings(self) -> Table:
         """How true each utterance is: a table over [utterance, *the variables that matter]."""
-        rules = self._rules
+        rules = self.rules
         variables = [
             v for v in rules.world.scope.variables.values() if v.name in rules.meaning_names
         ]
@@ -159,7 +159,7 @@ class Game(Displayable):
 
     def sheet(self, limit: int | None = None) -> Sheet:
         """The game's conventions."""
-        rules, declared = self._rules, self._rules.declared
+        rules, declared = self.rules, self.rules.declared
 
         def depends(names: Iterable[str], setting: str) -> str:
             named = ", ".join(names)
@@ -187,7 +187,7 @@ class Game(Displayable):
         return [self.sheet(limit), self.world.sheet(limit)]
 
     def __getstate__(self) -> bytes:
-        return bytes(cloudpickle.dumps(self._rules))
+        return bytes(cloudpickle.dumps(self.rules))
 
     def __setstate__(self, state: bytes) -> None:
         self._start(cloudpickle.loads(state))

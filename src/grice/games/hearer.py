@@ -61,7 +61,7 @@ class Hearer(Level[Interpretation]):
         if belief is None:
             cause = (
                 "it is true in no state that he thinks possible. Check its meaning and the prior"
-                if self._below is None
+                if self.below is None
                 else "no speaker he considers would say it. Check its meaning and cost, and what "
                 "she knows, or let him fall back on surprise='literal'"
             )
@@ -76,7 +76,7 @@ class Hearer(Level[Interpretation]):
         A variable that he is told comes first, unless its value is given. The row of an
         utterance that he thought impossible is NaN.
         """
-        solution, scope = self._solved(), self._rules.world.scope
+        solution, scope = self._solved(), self.rules.world.scope
         names = self._topic(variables, told)
         if extra := [name for name in scope.names(told, "table") if name not in self._told]:
             solution = Interpretation(
@@ -109,8 +109,8 @@ class Hearer(Level[Interpretation]):
             posterior = self.learn(utterance, **told).marginal(*names)
         except ZeroProbabilityError:
             posterior = None
-        speaker = None if self._below is None else self._below._solved()
-        return explain(self._rules, speaker, self._name, utterance, names, told, posterior)
+        speaker = None if self.below is None else self.below._solved()
+        return explain(self.rules, speaker, self._name, utterance, names, told, posterior)
 
     def sheet(self, limit: int | None = None) -> Sheet:
         return self.table().sheet(limit)
@@ -125,7 +125,7 @@ class Hearer(Level[Interpretation]):
 
     def _topic(self, variables: Sequence[str], given: Collection[str]) -> tuple[str, ...]:
         """The variables asked about: by default the state, or the first that he is not told."""
-        rules, told = self._rules, {*self._told, *given}
+        rules, told = self.rules, {*self._told, *given}
         unknown = [name for name in rules.world.parents if name not in told]
         default = [rules.subject] if rules.subject in unknown else unknown[:1]
         names = rules.world.scope.names(variables or default, "The question to the hearer")
@@ -135,10 +135,10 @@ class Hearer(Level[Interpretation]):
         return names
 
     def _solve(self) -> Interpretation:
-        rules = self._rules
-        if self._below is None:
+        rules = self.rules
+        if self.below is None:
             return rules.literal
-        policy: Policy = self._below._solved()
+        policy: Policy = self.below._solved()
         world, likelihood = rules.world, policy.likelihood(rules.menus)
         hearer = Interpretation.by_bayes(
             world.scope, rules.utterance, rules.common, world.joint, likelihood

@@ -28,7 +28,7 @@ class Level(Displayable, Generic[S]):
     """An agent of a game, who reasons about the one `below`."""
 
     def __init__(self, below: "Level[Any] | None", rules: Rules, game: Rules) -> None:
-        self._below, self._rules, self._game = below, rules, game
+        self.below, self.rules, self._game = below, rules, game
         self.level: int = 0 if below is None else below.level + 1
         self._solution: S | None = None
 
@@ -44,7 +44,7 @@ class Level(Displayable, Generic[S]):
         level: Level[Any] | None = self
         while level is not None and level._solution is None:
             pending.append(level)
-            level = level._below
+            level = level.below
         solved: Any = self._solution
         for level in reversed(pending):
             solved = level._solution = level._solve()
@@ -55,8 +55,8 @@ class Level(Displayable, Generic[S]):
         tower = []
         level: Level[Any] | None = self
         while level is not None:
-            tower.append((type(level), {**vars(level), "_below": None, "_solution": None}))
-            level = level._below
+            tower.append((type(level), {**vars(level), "below": None, "_solution": None}))
+            level = level.below
         return _rebuild, (cloudpickle.dumps(tower),)
 
 
@@ -64,7 +64,7 @@ def _rebuild(pickled: bytes) -> Level[Any] | None:
     below = None
     for kind, state in reversed(cloudpickle.loads(pickled)):
         level = kind.__new__(kind)
-        vars(level).update(state, _below=below)
+        vars(level).update(state, below=below)
         below = level
     return below
 

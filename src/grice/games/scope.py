@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from grice import limits
-from grice.errors import GriceError, brief, call_text, note_call, suggest
+from grice.errors import GriceError, brief, facts, note_call, suggest
 from grice.games.variable import Variable, combine, tangled
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, canonical, cells, shape, union
@@ -95,9 +95,8 @@ class Calls:
                 with no_sampling():
                     results.extend(starmap(self._function, islice(arguments, _CHUNK)))
             except Exception as error:
-                note_call(
-                    error, f"the function for {self.what}, at ", self._at(start + len(results))
-                )
+                name = getattr(self._function, "__name__", "a function")
+                note_call(error, name, self._at(start + len(results)), f", for {self.what}")
                 raise
             yield start, results
 
@@ -106,7 +105,8 @@ class Calls:
 
     def entry(self, position: int) -> str:
         """One call, for a message."""
-        return call_text(f"The result for {self.what} at ", self._at(position))
+        where = facts(self._at(position))
+        return f"The result for {self.what}{where and ' at '}{where}"
 
     def lay_out(self, results: Array, last: Axes = ()) -> tuple[Axes, Array]:
         """One result for each call, or one row over `last`, as a table over free variables."""

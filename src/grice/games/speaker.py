@@ -48,7 +48,7 @@ class Speaker(Level[Policy]):
     ) -> None:
         below: Level[Any]
         if isinstance(hearer, Agent):
-            below = Addressee(hearer, None if game is None else game._rules, utterances)
+            below = Addressee(hearer, None if game is None else game.rules, utterances)
         elif isinstance(hearer, Hearer) and game is None and utterances is None:
             below = hearer
         else:
@@ -74,20 +74,20 @@ class Speaker(Level[Policy]):
         logs = policy.row(position.index) if options is None else None
         if logs is None:
             choices = policy.choices if options is None else self._among(options, position.index)
-            logs = position.row(choices.select(position.index).sharpen(self._rules.utterance.axes))
+            logs = position.row(choices.select(position.index).sharpen(self.rules.utterance.axes))
         return self._distribution(logs, known)
 
     def decision_matrix(self, /, **known: Value) -> Decision:
         """Her decision when she knows these values: each term, the cost and the total."""
-        rules, position, policy = self._rules, self._position(known), self._solved()
-        if self._below is None:
+        rules, position, policy = self.rules, self._position(known), self._solved()
+        if self.below is None:
             columns = [("truth", position.row(policy.utility))]
         else:
-            terms = rules.goals.terms(self._below._solved(), sharp=True)
+            terms = rules.goals.terms(self.below._solved(), sharp=True)
             columns = [(name, position.row(term)) for name, term in terms]
             columns.append(("cost", -position.row(rules.cost)))
         columns.append(("total", position.row(policy.utility)))
-        if rules.salience.factors and self._below is not None:
+        if rules.salience.factors and self.below is not None:
             columns.append(("salience", np.exp(position.row(rules.salience))))
         choice = position.row(policy.choices.select(position.index).sharpen(rules.utterance.axes))
         title = f"{self._name}, who knows {facts(known) or 'nothing'}"
@@ -98,10 +98,10 @@ class Speaker(Level[Policy]):
 
         It averages her choices over the other variables, by the world's prior.
         """
-        position, prior = Position(self._rules, given, self._name), self._rules.world.joint
+        position, prior = Position(self.rules, given, self._name), self.rules.world.joint
         position.check_possible(prior)
         weights = (prior * position.mask * self._solved().choices).select(position.index)
-        axes = self._rules.utterance.axes
+        axes = self.rules.utterance.axes
         return self._distribution(weights.keep(axes).normalise(axes).sharpen(axes).logs(), given)
 
     def table(self, /, *variables: str) -> Table:
@@ -109,7 +109,7 @@ class Speaker(Level[Policy]):
 
         Any other variable is averaged over, as in `says`. A row in which she is silent is NaN.
         """
-        rules, choices = self._rules, self._solved().choices
+        rules, choices = self.rules, self._solved().choices
         scope, utterance = rules.world.scope, rules.utterance
         names = scope.names(variables, "table") or rules.knowledge.heeded(choices)
         rows = [scope.variables[name] for name in names]
@@ -137,16 +137,16 @@ class Speaker(Level[Policy]):
         return f"The level-{self.level} speaker"
 
     def _solve(self) -> Policy:
-        return Policy(self._rules, None if self._below is None else self._below._solved())
+        return Policy(self.rules, None if self.below is None else self.below._solved())
 
     def _position(self, known: Mapping[str, Value]) -> Position:
-        position = Position(self._rules, known, self._name)
+        position = Position(self.rules, known, self._name)
         position.check_known()
         return position
 
     def _among(self, options: Iterable[Value], index: dict[Axis, int]) -> Product:
         """Her choice among some utterances, with 0 for the others."""
-        utterance = self._rules.utterance
+        utterance = self.rules.utterance
         words = as_list(options, "The options")
         places = np.unique([utterance.domain.position(word, "an utterance") for word in words])
         if not len(places):
@@ -164,4 +164,4 @@ class Speaker(Level[Policy]):
                 f"{self._name} has no option when she knows {facts(known) or 'nothing'}: every "
                 "utterance has utility −∞. Add a null utterance, one that is always true."
             )
-        return Dist.of(self._rules.utterance.domain, logs, "utterance", declared=True)
+        return Dist.of(self.rules.utterance.domain, logs, "utterance", declared=True)

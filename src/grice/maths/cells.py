@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from grice.maths.arrays import Array
-from grice.maths.axes import Axes, Axis, align, cells, shape
+from grice.maths.axes import Axes, Axis, align, canonical, cells, flatten, shape
 from grice.maths.factor import Factor
 from grice.maths.groups import Along, Groups, Segments
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.parallel import SMALL
+from grice.maths.parallel import BLOCK, SMALL, in_parallel, slices
+from grice.maths.repeated import Repeated
 from grice.maths.storage import Sparse, Storage, Truths
 
 
@@ -24,7 +25,7 @@ class Cells:
         """The entries where a product can be positive, if one factor shows that those are few."""
         if cells(axes) > SMALL and not any(factor.base.jax for factor in factors):
             for factor in factors:
-                if factor.axes == axes and 2 * np.count_nonzero(factor.base.mask) < cells(axes):
+                if factor.axes == axes and 2 * factor.base.count < cells(axes):
                     return SomeCells(axes, factor.base.support)
         return Cells(axes)
 
@@ -47,26 +48,20 @@ class SomeCells(Cells):
     def __init__(self, axes: Axes, support: Storage) -> None:
         super().__init__(axes)
         self._support = support
-        self._index: dict[Axis, Array] = {}
-        rest = support.places
-        for axis in reversed(axes[1:]):
-            before = rest // axis.size
-            self._index[axis], rest = rest - before * axis.size, before
-        self._index[axes[0]] = rest
 
     def logs(self, factor: Factor) -> Array:
         if factor.base is self._support:
             return np.float64(0)
         if factor.base.size < len(self._support.places):
-            return np.take(factor.logs, self._places(factor.axes))
-        return factor.base.logs_at(self._places(factor.axes)) * factor.power
+            return np.take(factor.logs, self.places(factor.axes))
+        return factor.base.logs_at(self.places(factor.axes)) * factor.power
 
     def zeros(self) -> Array:
         return np.zeros(len(self._support.places))
 
     def along(self, over: Collection[Axis]) -> Groups:
         others = tuple(axis for axis in self.axes if axis not in over)
-        return Segments(self._places(others), cells(others))
+        return Segments(self.places(others), cells(others))
 
     def factor(self, entries: Array) -> Factor:
         positive = entries if entries.dtype == bool else entries != IMPOSSIBLE
@@ -74,14 +69,42 @@ class SomeCells(Cells):
         if not positive.all():
             mask = np.zeros(shape(self.axes), bool)
             mask.reshape(-1)[support.places[positive]] = True
-            support, entries = Truths(mask), entries[positive]
+            places, support, entries = support.places[positive], Truths(mask), entries[positive]
+            vars(support).update(places=places, count=len(places))
         return Factor(self.axes, support if entries.dtype == bool else Sparse(support, entries))
 
-    def _places(self, axes: Axes) -> Array:
+    def places(self, axes: Axes) -> Array:
         """Each entry's flat position in a table over some of the axes."""
-        if axes == self.axes:
-            return self._support.places
-        places = self._index[axes[0]] if axes else np.zeros_like(self._support.places)
-        for axis in axes[1:]:
-            places = places * axis.size + self._index[axis]
-        return places
+        return self._support.coordinates(tuple([self.axes.index(axis) for axis in axes]))
+
+
+def sparse_sum(factors: Sequence[Factor], kept: Axes) -> Array | None:
+    """Σ Π of the factors' kernels over the positive entries of the largest, if that is quicker."""
+    *others, largest = sorted(factors, key=lambda factor: factor.base.size)
+    base, extra = largest.base, tuple(axis for axis in kept if axis not in largest.axes)
+    if base.size <= SMALL or any(isinstance(factor.base, Repeated) for factor in factors):
+        return None
+    if any(axis not in largest.axes and axis not in kept for f in others for axis in f.axes):
+        return None
+    width, rows = cells(extra), tuple(axis for axis in kept if axis in largest.axes)
+    if base.full or base.count * (40 + 12 * width) > base.size * (4 + width):  # in 0.1 ns
+        return None
+    entries, values = SomeCells(largest.axes, base.support), base.positives(largest.power)
+    lookups = []
+    for factor in others:
+        inner = tuple(axis for axis in factor.axes if axis in largest.axes)
+        outer, flat = flatten(factor.base.kernel(factor.power), factor.axes, inner)
+        flat = flat.reshape(*(axis.size if axis in outer else 1 for axis in extra), -1)
+        lookups.append((flat, entries.places(inner)))
+    lookups.sort(key=lambda lookup: lookup[0].size // lookup[0].shape[-1])
+    codes = entries.places(rows)
+
+    def work(block: slice) -> Array:
+        terms = values[block]
+        for flat, places in lookups:
+            terms = flat.take(places[block], axis=-1) * terms
+        return Segments(codes[block], cells(rows)).add(terms)
+
+    blocks = slices(base.count, min(base.count * width, BLOCK * base.count // cells(rows)) + 1)
+    sums = sum(in_parallel(work, blocks), np.zeros((*shape(extra), cells(rows))))
+    return canonical(sums.reshape(shape(extra + rows)), extra + rows)[1]

@@ -15,10 +15,12 @@ import numpy as np
 from grice.maths import logspace
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, afford, align, cells, shape, union
+from grice.maths.cells import sparse_sum
 from grice.maths.einsum import einsum
 from grice.maths.factor import Factor
 from grice.maths.groups import Along, settle
 from grice.maths.parallel import SMALL
+from grice.maths.repeated import Repeated
 from grice.maths.storage import RANGE, Weights
 
 _TINY = 1e-240
@@ -50,6 +52,14 @@ def multiply(factors: Sequence[Factor], axes: Axes) -> tuple[Array, Array | None
 
 def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:
     """Sum a product over some of its axes. A result too large for one float comes in two parts."""
+    for at, factor in enumerate(factors):
+        if isinstance(base := factor.base, Repeated):
+            others = [*factors[:at], *factors[at + 1 :]]
+            if set(base.coding.parents).isdisjoint(union([summed, *(f.axes for f in others)])):
+                distinct = Factor(base.source_axes, base.source, factor.power)
+                return [
+                    part.substitute(base.coding) for part in contract([distinct, *others], summed)
+                ]
     axes = union([factor.axes for factor in factors])
     kept = afford(tuple([axis for axis in axes if axis not in summed]))
     if in_range(factors) and not on_jax(factors):
@@ -68,7 +78,9 @@ def plain_sum(factors: Sequence[Factor], kept: Axes) -> Array:
 
 def _shifted_sum(factors: Sequence[Factor], kept: Axes) -> tuple[Array, list[float]]:
     """The sum of the shifted factors, and the logarithms of what it must be multiplied by."""
-    sums = einsum([(factor.axes, factor.base.kernel(factor.power)) for factor in factors], kept)
+    sums = sparse_sum(factors, kept)
+    if sums is None:
+        sums = einsum([(factor.axes, factor.base.kernel(factor.power)) for factor in factors], kept)
     return sums, [factor.base.shift(factor.power) for factor in factors]
 
 

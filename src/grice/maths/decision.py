@@ -11,7 +11,7 @@ from grice.maths.axes import Axes, Axis, Coding, afford, canonical, flatten, uni
 from grice.maths.cells import Cells
 from grice.maths.einsum import einsum
 from grice.maths.factor import Factor
-from grice.maths.groups import Along, Groups, Segments, settle
+from grice.maths.groups import LAST_AXIS, Along, Groups, Segments, settle
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.parallel import SMALL
 from grice.maths.product import Product
@@ -129,3 +129,10 @@ def _centred(factor: Factor, options: Axes) -> Factor:
 def brier(right: Array, squares: Array) -> Array:
     """−Σ_x (P(x) − [x is true])², from the probability of the truth and Σ_x P(x)²."""
     return 2 * right - squares - 1
+
+
+def choice(utility: Array, size: Array, alpha: Array) -> Array:
+    """`choose` for one agent: log probabilities, from a vector of expected utilities."""
+    if alpha is None:
+        return logspace.normalise(logspace.indicator(best(utility, size, LAST_AXIS)))
+    return logspace.normalise(logspace.scale(utility - logspace.peak(utility), alpha))

@@ -15,11 +15,12 @@ from grice.maths.parallel import SMALL, in_parallel, slices
 Operand: TypeAlias = tuple[Axes, Array]
 """An array with its axes. Of a large one, only that it can be sliced is asked."""
 
-_Step: TypeAlias = tuple[int, int, Callable[[Array, Array], Array]]
+_Step: TypeAlias = tuple[int, int, Callable[..., Array], int | None]
+"""Two operands, how to combine them, and one of them that could hold their plain product."""
 
 
 def einsum(operands: Sequence[Operand], kept: Axes, dtype: type = np.float64) -> Array:
-    """Σ Π operands over every axis that is not kept, in a new array over `kept`, which is sorted."""
+    """Σ Π operands over every axis that is not kept, as a new array over the sorted `kept`."""
     every = tuple([axes for axes, _ in operands])
     if cells(union(every)) <= SMALL or namespace(*[array for _, array in operands]) is not np:
         return _evaluate(every, [array[...] for _, array in operands], kept, dtype)
@@ -53,12 +54,18 @@ def _axis_to_cut(largest: Axes, kept: Axes) -> Axis:
 
 
 def _evaluate(every: tuple[Axes, ...], arrays: list[Array], kept: Axes, dtype: type) -> Array:
+    # Truth values are cast a block at a time, and a product then overwrites that copy.
+    spare = [type(array) is np.ndarray and array.dtype == bool for array in arrays]
     arrays = [array.astype(dtype) if array.dtype == bool else array for array in arrays]
     if len(arrays) == 1:
         return arrays[0].sum(axis=tuple([at for at, a in enumerate(every[0]) if a not in kept]))
-    for first, second, combine in _plan(every, kept):
-        right, left = arrays.pop(second), arrays.pop(first)
-        arrays.append(combine(left, right))
+    for first, second, combine, home in _plan(every, kept):
+        pair = arrays[first], arrays[second]
+        reuse = home is not None and spare[home] and namespace(*pair) is np and arrays[home].ndim
+        result = combine(*pair, arrays[home]) if reuse and home is not None else combine(*pair)
+        del arrays[second], arrays[first], spare[second], spare[first]
+        arrays.append(result)
+        spare.append(type(result) is np.ndarray)
     return arrays[0]
 
 
@@ -75,22 +82,29 @@ def _plan(every: tuple[Axes, ...], kept: Axes) -> tuple[_Step, ...]:
         first, second = min(combinations(range(len(pending)), 2), key=lambda p: cells(outcome(p)))
         result = outcome((first, second))
         right, left = pending.pop(second), pending.pop(first)
-        steps.append((first, second, _combiner(left, right, result)))
+        homes = [at for at, axes in ((second, right), (first, left)) if axes == result]
+        home = homes[0] if homes and result == union([left, right]) else None
+        steps.append((first, second, _combiner(left, right, result), home))
         pending.append(result)
     return tuple(steps)
 
 
-def _combiner(left: Axes, right: Axes, result: Axes) -> Callable[[Array, Array], Array]:
+def _combiner(left: Axes, right: Axes, result: Axes) -> Callable[..., Array]:
     every = union([left, right])
     if every == result:
         spots = [tuple(slice(None) if a in axes else None for a in every) for axes in (left, right)]
-        return lambda first, second: first[spots[0]] * second[spots[1]]
+
+        def scale(first: Array, second: Array, out: Array = None) -> Array:
+            first, second = first[spots[0]], second[spots[1]]
+            return first * second if out is None else np.multiply(first, second, out=out)
+
+        return scale
     shared = [axis for axis in left if axis in right]
     inner = [axis for axis in shared if axis not in result]
     batch = [axis for axis in shared if axis in result]
     rows = [axis for axis in left if axis not in shared]
     columns = [axis for axis in right if axis not in shared]
-    many_small = cells(batch) > 1 and min(cells(rows), cells(columns)) < 8
+    many_small = every[-1] in batch and min(cells(rows), cells(columns)) < 8
     if many_small or any(axis not in result for axis in rows + columns):
         ins, other, out = ([every.index(axis) for axis in axes] for axes in (left, right, result))
         return lambda first, second: namespace(first, second).einsum(first, ins, second, other, out)

@@ -7,7 +7,7 @@ from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, Coding, canonical, cells
 from grice.maths.logspace import LARGEST
 from grice.maths.parallel import BLOCK
-from grice.maths.repeated import Lookup, Repeated
+from grice.maths.repeated import Repeated
 from grice.maths.storage import Logs, Storage, Truths, Weights
 
 
@@ -72,16 +72,11 @@ class Factor:
         """The same factor over the axes that `coding` makes one of its own from."""
         if coding.axis not in self.axes:
             return self
-        at, target = self.axes.index(coding.axis), coding.target(self.axes)
-        taken = self.axes[:at] + coding.parents + self.axes[at + 1 :]
-        grows = cells(target) > max(BLOCK, self.base.size)
-        if (
-            grows
-            and len(taken) == len(target)
-            and not (self.base.jax or isinstance(self.base, Repeated))
-        ):
-            lookup = Lookup(coding.codes, at, [taken.index(axis) for axis in target])
-            return Factor(target, Repeated(self.base, lookup), self.power)
+        target = coding.target(self.axes)
+        apart = len(target) == len(self.axes) - 1 + len(coding.parents)
+        plain = not (self.base.jax or isinstance(self.base, Repeated))
+        if apart and plain and cells(target) > max(BLOCK, self.base.size):
+            return Factor(target, Repeated(self.base, self.axes, coding), self.power)
         base = self.base.rearranged(lambda array: coding.gather(array, self.axes)[1])
         return Factor(target, base, self.power)
 

@@ -76,24 +76,31 @@ class Segments:
         return self._reduce(array, np.maximum, "max", -np.inf)
 
     def sum(self, array: Array) -> Array:
-        return settle(self._reduce(array, np.add, "add", 0.0))
+        return settle(self.add(array))
+
+    def add(self, array: Array) -> Array:
+        """The sum of each group, as rounding leaves it."""
+        return self._reduce(array, np.add, "add", 0.0)
 
     def spread(self, reduced: Array) -> Array:
         return reduced.take(self.codes, axis=-1)
 
     @lazy
     def _runs(self) -> tuple[Array, Array, Array]:
-        order = np.argsort(self.codes, kind="stable")
-        present, starts = np.unique(self.codes[order], return_index=True)
-        return order, present, starts
+        """The order that sorts the codes (None if they are sorted), and where each run starts."""
+        order = None if (self.codes[1:] >= self.codes[:-1]).all() else np.argsort(self.codes)
+        ranked = self.codes if order is None else self.codes[order]
+        starts = np.flatnonzero(np.diff(ranked, prepend=-1))
+        return order, ranked[starts], starts
 
     def _reduce(self, array: Array, ufunc: np.ufunc, jax_method: str, empty: float) -> Array:
         result = namespace(array).full((*array.shape[:-1], self.count), empty)
         if is_jax(array):
             return getattr(result.at[..., self.codes], jax_method)(array)
-        if array.ndim == 1:
-            ufunc.at(result, self.codes, array.astype(float, copy=False))
+        if array.size == len(self.codes):
+            ufunc.at(result.reshape(-1), self.codes, array.astype(float, copy=False).reshape(-1))
             return result
         order, present, starts = self._runs
-        result[..., present] = ufunc.reduceat(array.take(order, axis=-1), starts, -1, float)
+        ranked = array if order is None else array.take(order, axis=-1)
+        result[..., present] = ufunc.reduceat(ranked, starts, -1, float)
         return result

@@ -37,7 +37,7 @@ def scale(logs: Array, factor: Array) -> Array:
     """factor · logs, where −∞ stays −∞ whatever the factor: the limit from above at 0."""
     xp = namespace(logs, factor)
     with np.errstate(over="ignore"):
-        scaled = xp.clip(finite(logs) * factor, -LARGEST, LARGEST)
+        scaled = (finite(logs) * factor).clip(-LARGEST, LARGEST)
     return xp.where(logs == IMPOSSIBLE, IMPOSSIBLE, scaled)
 
 

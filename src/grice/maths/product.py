@@ -11,7 +11,19 @@ import numpy as np
 
 from grice.maths import logspace
 from grice.maths.arrays import Array, namespace
-from grice.maths.axes import Axes, Axis, Coding, afford, align, cells, fill, flatten, shape, union
+from grice.maths.axes import (
+    Axes,
+    Axis,
+    Coding,
+    afford,
+    align,
+    canonical,
+    cells,
+    fill,
+    flatten,
+    shape,
+    union,
+)
 from grice.maths.cells import Cells
 from grice.maths.contraction import cancels, contract, in_range, multiply, on_jax, plain_sum
 from grice.maths.factor import Factor
@@ -114,10 +126,16 @@ class Product:
         """Sum within the cells of a partition: its parent axes give way to its own."""
         inside, outside = self.split(coding.parents)
         axes = union([inside.axes, coding.parents])
-        outer, logs = flatten(inside.logs(axes), axes, coding.parents)
-        afford((*outer, coding.axis))
-        sums = logspace.logsumexp(logs, Segments(coding.codes.reshape(-1), coding.axis.size))
-        return outside * Product([Factor.over((*outer, coding.axis), sums)])
+        plain = not inside.jax and in_range(inside.factors)
+        outer, table = flatten(
+            inside.exp(axes) if plain else inside.logs(axes), axes, coding.parents
+        )
+        within = Segments(coding.codes.reshape(-1), coding.axis.size)
+        grouped = afford((*outer, coding.axis))
+        axes, sums = canonical(
+            within.sum(table) if plain else logspace.logsumexp(table, within), grouped
+        )
+        return outside * Product([Factor(axes, Weights(sums) if plain else sums)])
 
     def normalise(self, over: Collection[Axis]) -> "Product":
         """Divide by the sum over some axes. Where that is 0, the result is 0.

@@ -7,6 +7,7 @@ import numpy as np
 
 from grice.lazy import lazy
 from grice.maths.arrays import Array
+from grice.maths.axes import Axes, Coding, shape
 from grice.maths.storage import Storage
 
 
@@ -16,21 +17,28 @@ class Repeated(Storage):
     Speakers who are in the same position share a row, and one exponential serves them all.
     """
 
-    def __init__(self, source: Storage, lookup: "Lookup") -> None:
-        self._source, self._lookup = source, lookup
-        self.shape, self.boolean = lookup.shape(source.shape), source.boolean
+    def __init__(self, source: Storage, source_axes: Axes, coding: Coding) -> None:
+        self.source, self.source_axes, self.coding = source, source_axes, coding
+        at, target = source_axes.index(coding.axis), coding.target(source_axes)
+        taken = source_axes[:at] + coding.parents + source_axes[at + 1 :]
+        self._lookup = _Lookup(coding.codes, at, [taken.index(axis) for axis in target])
+        self.shape, self.boolean = shape(target), source.boolean
 
     @property
     def logs(self) -> Array:
-        return self._lookup.take(self._source.logs)
+        return self._lookup.take(self.source.logs)
 
     @property
     def mask(self) -> Array:
-        return self._lookup.take(self._source.mask)
+        return self._lookup.take(self.source.mask)
 
     @property
     def full(self) -> bool:
-        return self._source.full
+        return self.source.full
+
+    @lazy
+    def count(self) -> int:
+        return int(np.count_nonzero(self.mask))
 
     @lazy
     def places(self) -> Array:
@@ -38,19 +46,19 @@ class Repeated(Storage):
 
     @property
     def nbytes(self) -> int:
-        return self._source.nbytes
+        return self.source.nbytes
 
     def rearranged(self, pick: Callable[[Array], Array]) -> Storage:
-        return self._source.rearranged(lambda array: pick(self._lookup.take(array)))
+        return self.source.rearranged(lambda array: pick(self._lookup.take(array)))
 
     def select(self, where: tuple[int | slice, ...]) -> Storage:
         blocks = tuple(at if isinstance(at, slice) else slice(at, at + 1) for at in where)
         drop = tuple(slice(None) if isinstance(at, slice) else 0 for at in where)
         inner, lookup = self._lookup.within(blocks)
-        return self._source.select(inner).rearranged(lambda array: lookup.take(array)[drop])
+        return self.source.select(inner).rearranged(lambda array: lookup.take(array)[drop])
 
     def kernel(self, power: float) -> Array:
-        return _Blocks(self._source.kernel(power), self._lookup)
+        return _Blocks(self.source.kernel(power), self._lookup)
 
     @property
     def support(self) -> Storage:
@@ -58,37 +66,33 @@ class Repeated(Storage):
 
     @lazy
     def _support(self) -> Storage:
-        return Repeated(self._source.support, self._lookup)
+        return Repeated(self.source.support, self.source_axes, self.coding)
 
     def _find_bounds(self) -> tuple[float, float]:
-        return self._source.bounds
+        return self.source.bounds
 
 
-class Lookup:
+class _Lookup:
     """`array.take(codes, axis).transpose(order)`."""
 
     def __init__(self, codes: Array, axis: int, order: list[int]) -> None:
         self._codes, self._axis, self._order = codes, axis, order
 
-    def shape(self, source: tuple[int, ...]) -> tuple[int, ...]:
-        taken = source[: self._axis] + self._codes.shape + source[self._axis + 1 :]
-        return tuple(taken[at] for at in self._order)
-
     def take(self, array: Array) -> Array:
         return array.take(self._codes, self._axis).transpose(self._order)
 
-    def within(self, block: tuple[slice, ...]) -> tuple[tuple[slice, ...], "Lookup"]:
+    def within(self, block: tuple[slice, ...]) -> tuple[tuple[slice, ...], "_Lookup"]:
         """The part of the source that a block of the result needs, and the lookup into it."""
         taken = [block[self._order.index(at)] for at in range(len(block))]
         start, stop = self._axis, self._axis + self._codes.ndim
         codes = self._codes[tuple(taken[start:stop])]
-        return (*taken[:start], slice(None), *taken[stop:]), Lookup(codes, start, self._order)
+        return (*taken[:start], slice(None), *taken[stop:]), _Lookup(codes, start, self._order)
 
 
 class _Blocks:
     """The result of a lookup, made only a block at a time."""
 
-    def __init__(self, source: Array, lookup: Lookup) -> None:
+    def __init__(self, source: Array, lookup: _Lookup) -> None:
         self._source, self._lookup = source, lookup
 
     def __getitem__(self, block: Any) -> Array:

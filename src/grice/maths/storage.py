@@ -26,7 +26,7 @@ class Storage:
     shape: tuple[int, ...]
     jax = False
     boolean = False
-    _kernel: tuple[float, Array] | None = None
+    _kernel: tuple[object, Array] | None = None
     _last_kernel_owner: Callable[[], "Storage | None"] = staticmethod(lambda: None)
 
     @property
@@ -72,6 +72,11 @@ class Storage:
         """The flat positions of the positive entries."""
         return self.support.places
 
+    @property
+    def count(self) -> int:
+        """How many entries are positive."""
+        return self.support.count
+
     @lazy
     def bounds(self) -> tuple[float, float]:
         """The least and greatest finite logarithm; infinite where JAX hides them."""
@@ -98,17 +103,25 @@ class Storage:
         return top if abs(top) > _NEAR else 0.0
 
     def kernel(self, power: float) -> Array:
-        """The numbers to that power, shifted. The last large one is kept for the next sum."""
+        """The numbers to that power, shifted."""
+        return self._kept((power, "whole"), lambda: self._raise(power))
+
+    def positives(self, power: float) -> Array:
+        """The same, at `places` only."""
+        return self._kept((power, "positive"), lambda: self._exponentiate(self._values, power))
+
+    def _kept(self, key: object, make: Callable[[], Array]) -> Array:
+        """Keep a result for the next sum to reuse. Of all large ones, only the last is kept."""
         kept = self._kernel
-        if kept is not None and kept[0] == power:
+        if kept is not None and kept[0] == key:
             return kept[1]
         if self.size > BLOCK:
             if (owner := Storage._last_kernel_owner()) is not None:
                 owner._kernel = kept = None
             Storage._last_kernel_owner = weakref.ref(self)
-        kernel = self._raise(power)
-        self._kernel = (power, kernel)
-        return kernel
+        result = make()
+        self._kernel = (key, result)
+        return result
 
     def _raise(self, power: float) -> Array:
         if self.size <= SMALL or self.full:
@@ -133,6 +146,27 @@ class Storage:
     @lazy
     def _values(self) -> Array:
         return self.logs_at(self.places)
+
+    def coordinates(self, along: tuple[int, ...]) -> Array:
+        """For each of the `places`, the flat position in a table over just some of the axes."""
+        if len(along) == len(self.shape):
+            return self.places
+        known = self.support._coordinates
+        if along not in known:
+            if len(along) == 1:
+                (at,), size = along, self.shape[along[0]]
+                found = self.places // prod(self.shape[at + 1 :])
+                known[along] = found - found // size * size if at else found
+            else:
+                found = np.zeros_like(self.places)
+                for at in along:
+                    found = found * self.shape[at] + self.coordinates((at,))
+                known[along] = found
+        return known[along]
+
+    @lazy
+    def _coordinates(self) -> dict[tuple[int, ...], Array]:
+        return {}
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_kernel": None}
@@ -168,8 +202,12 @@ class Truths(_Dense):
         return self.array
 
     @lazy
+    def count(self) -> int:
+        return int(np.count_nonzero(self.array))
+
+    @lazy
     def full(self) -> bool:
-        return not self.jax and np.count_nonzero(self.array) == self.array.size
+        return not self.jax and self.count == self.array.size
 
     @lazy
     def places(self) -> Array:
@@ -177,6 +215,9 @@ class Truths(_Dense):
 
     def kernel(self, power: float) -> Array:
         return self.array
+
+    def positives(self, power: float) -> Array:
+        return np.ones(self.count)
 
     def _find_support(self) -> Storage:
         return self
@@ -221,8 +262,8 @@ class Weights(_Dense):
         vars(inverse).update(bounds=(-self.bounds[1], -self.bounds[0]))
         return inverse
 
-    def _raise(self, power: float) -> Array:
-        return self.array if power == 1 and not self.shift(power) else super()._raise(power)
+    def kernel(self, power: float) -> Array:
+        return self.array if power == 1 and not self.shift(power) else super().kernel(power)
 
     def _find_support(self) -> Storage:
         return Truths(self.array > 0)
@@ -231,7 +272,7 @@ class Weights(_Dense):
         most = float(self.array.max())
         if not most:
             return 0.0, 0.0
-        return log(self._least or self.array[self.mask].min()), log(most)
+        return log(self._least or (self.array + most * ~self.mask).min()), log(most)
 
 
 class Sparse(Storage):

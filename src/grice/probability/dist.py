@@ -1,6 +1,6 @@
 """A probability distribution over finitely many values."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from math import exp, log
 from typing import Any, TypeAlias
 
@@ -86,11 +86,19 @@ class Dist(Displayable):
 
     def prob(self, event: Event) -> Any:
         """The probability of a value, a set or list of values, a partial record or a predicate."""
+        try:
+            return exp(self._scores[event])
+        except (KeyError, TypeError):
+            pass
         score = self._score(event)
         return namespace(score).exp(score) if is_jax(score) else exp(score)
 
     def score(self, value: Value) -> Any:
         """The log probability of one value: −∞ if it is impossible."""
+        try:
+            return self._scores[value]
+        except (KeyError, TypeError):
+            pass
         return self._score(value, one=True)
 
     def given(self, event: Event) -> "Dist":
@@ -116,15 +124,18 @@ class Dist(Displayable):
 
     def marginal(self, *questions: Question) -> "Dist":
         """The distribution of a field or a function; of a tuple, if there are several."""
+        try:
+            return self._marginals[questions]
+        except (KeyError, TypeError):
+            pass
         if len(questions) == 1 and isinstance(questions[0], list | tuple):
             questions = tuple(questions[0])
         if not questions:
             raise GriceError("Say which marginal you want: a field's name, or a function.")
-        if not all(isinstance(question, str) for question in questions):
-            return self._marginal(questions)
-        if questions not in self._marginals:
-            self._marginals[questions] = self._marginal(questions)
-        return self._marginals[questions]
+        marginal = self._marginal(questions)
+        if all(isinstance(question, str) for question in questions):
+            self._marginals[questions] = marginal
+        return marginal
 
     def expect(self, quantity: Question | None = None) -> Any:
         """The expectation of a function or a field, or of the value itself: Σ P(x) · f(x)."""
@@ -133,9 +144,14 @@ class Dist(Displayable):
         values = self.support
         numbers = values if quantity is None else apply(quantity, values)
         amounts = vector(numbers, Kind.UTILITY, lambda at: f"The quantity at {brief(values[at])}")
-        axes = (Axis(len(values), "value"),)
-        credence = Credence(Product.of(axes, self.logs[self.possible]), axes)
-        return scalar(self._defined(credence.expect(Factor(axes, amounts)).logs))
+        return scalar(self._defined(self.average(amounts[None])[0]))
+
+    def average(self, rows: Array) -> Array:
+        """The expectation of each row of an array that has a column for each possible value."""
+        if rows.shape[1] == 1:
+            return rows[:, 0]
+        axes = (Axis(len(rows), "row"), Axis(rows.shape[1], "value"))
+        return self._credence.expect(Factor.over(axes, rows)).logs
 
     def items(self) -> list[tuple[Value, Any]]:
         """The possible values and their probabilities."""
@@ -197,6 +213,17 @@ class Dist(Displayable):
         return np.ones(len(self.logs), bool) if is_jax(self.logs) else self.logs != IMPOSSIBLE
 
     @lazy
+    def _credence(self) -> Credence:
+        axes = (Axis(len(self.support), "value"),)
+        return Credence(Product.of(axes, self.logs[self.possible]), axes)
+
+    @lazy
+    def _scores(self) -> dict[Hashable, float]:
+        """Each value's log probability, for the questions that agents ask millions of times."""
+        logs = self.logs
+        return {} if is_jax(logs) else dict(zip(self.domain.index, logs.tolist(), strict=True))
+
+    @lazy
     def _marginals(self) -> dict[tuple[Question, ...], "Dist"]:
         return {}
 
@@ -215,12 +242,15 @@ class Dist(Displayable):
         if position is not None:
             score = self.logs[position]
             return float(score) if type(score) is np.float64 else self._defined(score)
+        if type(event) in self.domain.plain_types and not (self._declared and type(event) is str):
+            return self._defined(IMPOSSIBLE)
         fields = self.domain.fields
         if len(fields) == 1 and not callable(event) and not isinstance(event, Mapping | list | set):
             return self.marginal(str(fields[0]))._score(event, one=one)
         if one and (callable(event) or names_several(self.domain, event)):
             raise GriceError(f"score takes one value, not {brief(event)}. For an event, use prob.")
-        return share(self.logs, self._covered(event))
+        inside = self._covered(event)
+        return share(self.logs, inside) if inside.any() else self._defined(IMPOSSIBLE)
 
     def _marginal(self, questions: Sequence[Question]) -> "Dist":
         columns = [self._answers(question) for question in questions]

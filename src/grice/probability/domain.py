@@ -1,7 +1,8 @@
 """The distinct values that something can take, in order."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set, Sized
-from itertools import islice
+from itertools import count, islice
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from grice.maths.arrays import Array
 from grice.probability.values import Record, Value, freeze, freeze_all, key
 
 
-def as_list(values: object, what: str) -> list[Value]:
+def as_list(values: Any, what: str) -> list[Value]:
     """The frozen members of a collection. A set is sorted, so that every run lists it alike."""
+    if type(values) in (list, tuple, range) and len(values) <= limits.values:
+        return freeze_all(values)
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise GriceError(f"{what} must be a list of values, not {brief(values)}.")
     if isinstance(values, Set) and not isinstance(values, type({}.keys())):
@@ -36,16 +39,17 @@ class Domain:
     @staticmethod
     def of(values: Sequence[Value]) -> tuple["Domain", Array]:
         """The distinct ones among frozen values, and each value's position among them."""
-        index: dict[Hashable, int] = {}
+        index: dict[Hashable, int]
         try:
-            codes = [index.setdefault(value, len(index)) for value in values]
+            index = dict(zip(dict.fromkeys(values), count()))
             domain = Domain(index)
+            codes = range(len(index)) if len(index) == len(values) else [index[v] for v in values]
         except TypeError:
             index = {}
             codes = [index.setdefault(key(value), len(index)) for value in values]
             domain = Domain(dict(zip(codes, values, strict=True)).values())
         domain.__dict__["index"] = index
-        return domain, np.array(codes, dtype=np.intp)
+        return domain, np.arange(len(codes)) if isinstance(codes, range) else np.array(codes)
 
     @staticmethod
     def distinct(values: object, what: str) -> "Domain":
@@ -83,6 +87,12 @@ class Domain:
         if position is None:
             raise GriceError(f"{brief(value)} is not {what}. {suggest(value, self)}")
         return position
+
+    @lazy
+    def plain_types(self) -> frozenset[type]:
+        """Whether the values include whole numbers or words, of which any other is just absent."""
+        types = frozenset(map(type, self.values))
+        return types & {str} if float in types else types & {int, str}
 
     @lazy
     def fields(self) -> tuple[object, ...]:

@@ -1,12 +1,12 @@
 """Exact inference: a stochastic function is run once for every way its draws can fall."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeAlias
 
 from grice import limits
-from grice.errors import GriceError, ZeroProbabilityError, brief
+from grice.errors import GriceError, ZeroProbabilityError, brief, listed, note_call
 from grice.maths.arrays import Array, is_jax, stack
 from grice.maths.logspace import IMPOSSIBLE
 from grice.probability.dist import Dist, Weighted, as_dist
@@ -21,26 +21,39 @@ class _RuledOut(BaseException):
 class _Run:
     """The draws of the current run: what each could be, and which it is."""
 
-    __slots__ = ("at", "choices", "menus", "score")
+    __slots__ = ("at", "choices", "draws", "menus", "score", "used")
 
     def __init__(self) -> None:
         self.menus: list[Sequence[tuple[Value, Array]]] = []
         self.choices: list[int] = []
-        self.at = 0
+        self.at = self.draws = 0
         self.score: Array = 0.0
+        self.used = False
 
     def advance(self) -> bool:
-        """Move on to the next run, if there is one."""
+        """Move on to the next run. If there is none, get ready for another function."""
+        before, self.draws = self.draws, self.draws + self.at
+        if self.draws >> 16 != before >> 16 or self.draws > limits.draws:
+            self._check_size()
         del self.menus[self.at :], self.choices[self.at :]
+        self.at, self.score = 0, 0.0
         while self.choices:
             self.choices[-1] += 1
             if self.choices[-1] < len(self.menus[-1]):
-                self.at, self.score = 0, 0.0
                 return True
             del self.menus[-1], self.choices[-1]
+        self.draws, self.used = 0, False
         return False
 
-    def progress(self) -> float:
+    def _check_size(self) -> None:
+        """Refuse once past the limit, or as soon as it is plain that the runs will far pass it."""
+        if self.draws > limits.draws * min(1, 20 * self._progress()):
+            sizes = brief([len(menu) for menu in self.menus])
+            problem = f"A stochastic function has too many runs: it draws from {sizes} values"
+            way_out = "Draw less, or split it into nested calls of infer"
+            raise limits.refusal("draws", problem, way_out)
+
+    def _progress(self) -> float:
         """The share of all runs that are done, if the branches are of even size."""
         done, share = 0.0, 1.0
         for menu, choice in zip(self.menus, self.choices, strict=True):
@@ -59,6 +72,7 @@ def _running(name: str) -> _Run:
             f"{name} works only inside infer, or an Agent's kinematics or utility. "
             "In a World, return the Dist instead."
         )
+    run.used = True
     return run
 
 
@@ -95,44 +109,57 @@ def factor(score: Any) -> None:
     run.score = run.score + score
 
 
-def runs(
+Results: TypeAlias = list[tuple[Value, Array]]
+"""What each run returns, with its log weight."""
+
+
+def evaluate(
     function: Callable[..., Any],
-    arguments: Sequence[Value] = (),
-    ruled_out: tuple[type[Exception], ...] = (),
-) -> list[tuple[Value, Array]]:
-    """What each run returns, with its log weight. A run that raises `ruled_out` has none."""
-    run, results, draws, next_check = _Run(), [], 0, limits.draws // 50
+    calls: Iterable[Sequence[Value]],
+    name: str,
+    parameters: Sequence[str] = (),
+    instead: tuple[Any, Value] = ((), None),
+) -> tuple[list[Any], dict[int, Results]]:
+    """Call a function that may be stochastic on each list of arguments.
+
+    This gives each call's result, and apart, by position, all the runs of those calls that drew,
+    conditioned or factored. A run that raises `instead[0]` returns `instead[1]`.
+    """
+    run, plain, drawn = _Run(), [], {}
+    expected, substitute = instead
+    arguments: Sequence[Value] = ()
     token = _current.set(run)
     try:
-        while True:
-            try:
-                results.append((freeze(function(*arguments)), run.score))
-            except _RuledOut:
-                pass
-            except ruled_out:
-                pass
-            if not run.choices:
-                return results
-            draws += run.at
-            if draws > next_check:
-                _check_size(run, draws)
-                next_check += limits.draws // 50
-            if not run.advance():
-                return results
+        for arguments in calls:
+            results: Results = []
+            while True:
+                try:
+                    result = function(*arguments)
+                except _RuledOut:
+                    result = _RuledOut
+                except expected:
+                    result = substitute
+                if not run.used:
+                    break
+                if result is not _RuledOut:
+                    results.append((freeze(result), run.score))
+                if not run.advance():
+                    drawn[len(plain)], result = results, 0.0
+                    break
+            plain.append(result)
     except RecursionError as error:
         raise GriceError(
             "The reasoning is nested too deeply, and may never end. Check that every recursion "
             "stops. In a very tall tower of agents, ask the lower ones first, or use a Game."
         ) from error.with_traceback(None)
+    except Exception as error:
+        values = dict(zip(parameters, arguments, strict=False))
+        drew = [menu[at][0] for menu, at in zip(run.menus[: run.at], run.choices, strict=False)]
+        note_call(error, name, values, f", after drawing {listed(drew)}" if drew else "")
+        raise
     finally:
         _current.reset(token)
-
-
-def _check_size(run: _Run, draws: int) -> None:
-    if draws > limits.draws or draws > 20 * limits.draws * run.progress():
-        sizes = brief([len(menu) for menu in run.menus])
-        problem = f"A stochastic function has too many runs: it draws from {sizes} values"
-        raise limits.refusal("draws", problem, "Draw less, or split it into nested calls of infer")
+    return plain, drawn
 
 
 def infer(function: Callable[[], Any]) -> Dist:
@@ -147,9 +174,10 @@ def infer(function: Callable[[], Any]) -> Dist:
     """
     if not callable(function):
         raise GriceError(f"infer takes a function of no arguments, not {brief(function)}.")
-    results = runs(function)
+    name = getattr(function, "__name__", "the function")
+    plain, drawn = evaluate(function, [()], name)
+    results = drawn.get(0, [(plain[0], 0.0)])
     if not results:
-        name = getattr(function, "__name__", "the function")
         raise ZeroProbabilityError(f"No run of {name} meets its conditions.")
     return Dist.pooled([value for value, _ in results], stack([score for _, score in results]))
 
