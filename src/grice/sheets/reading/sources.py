@@ -34,22 +34,30 @@ def read_table(source: object) -> Grid:
     )
 
 
-def _read_file(path: Path) -> Grid:
-    source, suffix = str(path), path.suffix.lower()
-    if suffix in _OTHER_FORMATS:
-        raise GriceError(f"{source} is a {suffix} file. Save the table as CSV, TSV or xlsx.")
+def read_bytes(path: Path) -> bytes:
+    """A user's file, if it is there and within the limit on size."""
+    source = str(path)
     try:
         _check_size(source, path.stat().st_size)
         with path.open("rb") as file:
             content = file.read(limits.file_bytes + 1)  # a pipe has no size to check beforehand
     except FileNotFoundError:
-        tables = (p.name for p in path.parent.glob("*") if p.suffix.lower() == suffix)
-        nearest = suggest(path.name, tables)
+        alike = (p.name for p in path.parent.glob("*") if p.suffix.lower() == path.suffix.lower())
+        nearest = suggest(path.name, alike)
         advice = nearest if nearest.endswith("?") else "Check its name and folder."
         raise GriceError(f"There is no file {brief(source)}. {advice}") from None
     except (OSError, ValueError) as error:
-        raise GriceError(f"Cannot read {brief(source)}: {error}.") from None
+        cause = getattr(error, "strerror", error)
+        raise GriceError(f"Cannot read {brief(source)}: {cause}.") from None
     _check_size(source, len(content))
+    return content
+
+
+def _read_file(path: Path) -> Grid:
+    source, suffix = str(path), path.suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise GriceError(f"{source} is a {suffix} file. Save the table as CSV, TSV or xlsx.")
+    content = read_bytes(path)
     if suffix in _WORKBOOKS:
         from grice.sheets.reading.workbook import read_workbook
 

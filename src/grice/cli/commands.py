@@ -1,0 +1,154 @@
+"""The commands and their options. Each imports what only it needs, so that all start quickly."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import click
+
+from grice import gallery, notebooks
+from grice.cli.output import as_data, print_json, print_parts, shown
+from grice.errors import GriceError
+from grice.sheets import Sheet
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="grice")
+@click.pass_context
+def grice(context: click.Context) -> None:
+    """Rational Speech Act models: speakers and hearers who reason about each other.
+
+    To begin, try: grice example informed-speaker
+    """
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+@grice.command()
+def examples() -> None:
+    """List the models that come with grice."""
+    rows = tuple((name, gallery.summary(name)) for name in gallery.names())
+    hint = "Run one with 'grice example NAME', or read it with 'grice example NAME --source'."
+    print_parts([Sheet("", ("example", "what it shows"), rows, notes=(hint,))])
+
+
+@grice.command()
+@click.argument("name")
+@click.option("--source", is_flag=True, help="Print the model's Python file instead.")
+@click.option("--json", is_flag=True, help="Print the numbers as JSON, at full precision.")
+def example(name: str, source: bool, json: bool) -> None:
+    """Print the predictions of a model that comes with grice.
+
+    NAME is one of those that 'grice examples' lists.
+    """
+    _at_most_one(source=source, json=json)
+    if source:
+        click.echo(gallery.source(name), nl=False)
+        return
+    results = gallery.predictions(name)
+    if json:
+        print_json({sentence: as_data(result) for sentence, result in results.items()})
+        return
+    sections = [[sentence, *shown(result)] for sentence, result in results.items()]
+    print_parts([gallery.summary(name)], *sections)
+
+
+def _read_alpha(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    from grice.sheets.reading import read_number
+
+    try:
+        alpha = read_number(text)
+    except GriceError:
+        alpha = -1
+    if alpha < 0:
+        raise click.BadParameter(f"{text!r} should be a number, 0 or more, or inf to maximise.")
+    return alpha
+
+
+@grice.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--alpha",
+    metavar="NUMBER",
+    callback=_read_alpha,
+    help="The α of the speaker's softmax; inf makes her maximise. Without it, a truth table's "
+    "speaker maximises, and a Python file's keeps her own α.",
+)
+@click.option(
+    "--level",
+    type=click.IntRange(min=0),
+    metavar="N",
+    default=2,
+    show_default=True,
+    help="Show the level-N hearer and the speaker whom he models. Level 0 is the literal hearer, "
+    "and level 2 is the literature's L1.",
+)
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    metavar="OUT",
+    help="Also save both as heatmaps, in a .png, .pdf or .svg file.",
+)
+@click.option("--latex", is_flag=True, help="Print LaTeX tables, for the booktabs package.")
+@click.option("--json", is_flag=True, help="Print the numbers as JSON, at full precision.")
+def run(
+    file: Path, alpha: float | None, level: int, plot: Path | None, latex: bool, json: bool
+) -> None:
+    """Solve a truth table, or a Python file that defines 'game'.
+
+    A truth table is a CSV, TSV or xlsx file. It has utterances down the first column, states across
+    the top, and numbers or TRUE and FALSE in the cells. The prior row and the cost column are
+    optional:
+
+    \b
+        utterance, none, some, all, cost
+        none,      1,    0,    0,   0
+        some,      0,    1,    1,   0
+        all,       0,    0,    1,   0.5
+        prior,     1,    2,    1,
+    """
+    from grice.cli.predictions import Predictions
+    from grice.cli.script import read_script
+    from grice.cli.truth_table import read_truth_table
+
+    _at_most_one(latex=latex, json=json)
+    with redirect_stdout(sys.stderr):  # a model's own printing must not end up in JSON or LaTeX
+        game = read_script(file) if file.suffix.lower() == ".py" else read_truth_table(file)
+        predictions = Predictions(game if alpha is None else game.replace(alpha=alpha), level)
+    if plot is not None:
+        predictions.save_plot(plot)
+    if json:
+        print_json(predictions.as_data())
+    elif latex:
+        click.echo(predictions.as_latex(), nl=False)
+    else:
+        print_parts(predictions.as_parts())
+
+
+@grice.command()
+@click.argument("name", type=click.Choice(notebooks.NAMES), default=notebooks.NAMES[0])
+@click.option(
+    "--folder",
+    type=click.Path(path_type=Path),
+    default="grice-notebooks",
+    show_default=True,
+    help="Where to keep your copies.",
+)
+@click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="The port to listen on.")
+@click.option("--headless", is_flag=True, help="Print the address without opening a browser.")
+def notebook(name: str, folder: Path, port: int | None, headless: bool) -> None:
+    """Open a guided tour, or a fit to data, to edit in the browser.
+
+    The notebooks are copied into a folder of yours. A copy that is there already is left as it is.
+    """
+    from grice.cli.editor import open_notebook
+
+    open_notebook(name, folder, port, headless)
+
+
+def _at_most_one(**flags: bool) -> None:
+    if all(flags.values()):
+        choices = " or ".join(f"--{name}" for name in flags)
+        raise click.UsageError(f"Give either {choices}, not both.", click.get_current_context())

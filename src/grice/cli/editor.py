@@ -1,0 +1,50 @@
+"""Opening the notebooks in marimo's editor."""
+
+import os
+import subprocess
+import sys
+from importlib import resources
+from pathlib import Path
+
+import click
+
+from grice import notebooks
+from grice.errors import GriceError, require
+
+
+def open_notebook(name: str, folder: Path, port: int | None, headless: bool) -> None:
+    """Serve the user's copy of a notebook to this machine alone, until Ctrl-C."""
+    require("marimo", "notebook", "grice notebook")
+    folder = folder.expanduser()
+    for each in notebooks.NAMES:
+        path = folder / f"{each}.py"
+        click.echo(f"Copied {path}" if _copy(path) else f"Kept your {path}")
+    command = [
+        *(sys.executable, "-P", "-m", "marimo", "edit", str((folder / f"{name}.py").absolute())),
+        *("--host", "127.0.0.1", "--token", "--no-sandbox", "--skip-update-check"),
+        *("--config", "runtime.auto_instantiate=true"),  # or it opens with no cell run
+        *(("--port", str(port)) if port else ()),
+        *(("--headless",) if headless else ()),
+    ]
+    if os.name == "posix":
+        os.execv(sys.executable, command)  # signals then reach marimo, and leave no server behind
+    sys.exit(subprocess.call(command))
+
+
+def _copy(path: Path) -> bool:
+    """Copy the notebook of that name, unless the user has it already."""
+    content = (resources.files(notebooks) / path.name).read_bytes()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not os.path.lexists(path):
+            with path.open("xb") as file:
+                file.write(content)
+            return True
+        if b"marimo.App(" in path.read_bytes():
+            return False
+    except OSError as error:
+        raise GriceError(
+            f"Cannot keep notebooks in {path.parent}: {error.strerror}. Choose another --folder."
+        ) from error
+    # marimo would convert the file, and save over it.
+    raise GriceError(f"{path} is not a marimo notebook. Move it, or choose another --folder.")
