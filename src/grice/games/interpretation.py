@@ -79,16 +79,25 @@ class Interpretation:
         If `sharp`, it is one table, in which a probability close to 1 keeps its digits.
         """
 
-        def compute() -> Product:
-            if sharp:
-                return self.posterior(topic).sharpen(self.unknown(topic))
+        if sharp:
+            over = self.unknown(topic)
+            return self.recall(("sharp", *topic), lambda: self.posterior(topic).sharpen(over))
+        return self._conditioned(topic)[0]
+
+    def defined(self, topic: Sequence[Variable]) -> Product:
+        """1 for an utterance that he can interpret: `expected`, as a posterior shows it."""
+        return self._conditioned(topic)[1]
+
+    def _conditioned(self, topic: Sequence[Variable]) -> tuple[Product, Product]:
+        def compute() -> tuple[Product, Product]:
             self._check_covered(topic)
             variables = dict.fromkeys([self.utterance, *self.told, *topic])
             over = self.unknown(topic)
             parts = [project(branch, variables).normalise(over) for branch in self.branches]
-            return either(parts).tidy()
+            totals = [part.split(over)[1].support for part in parts]
+            return either(parts).tidy(), either(totals).support
 
-        return self.recall((tuple(topic), sharp), compute)
+        return self.recall(tuple(topic), compute)
 
     def of_truth(self, table: Product, topic: Sequence[Variable] = ()) -> Product:
         """A table over a topic's answers, rewritten as one over the world, at the true answer."""
@@ -101,10 +110,6 @@ class Interpretation:
         totals = [project(branch.support, variables).support for branch in self.branches]
         total = either(totals)
         return Product.of(total.axes, total.possible())
-
-    def defined(self, topic: Sequence[Variable]) -> Product:
-        """The same as `expected`, from the posterior about a topic, which is cheaper if at hand."""
-        return self.posterior(topic).support.sum(self.unknown(topic)).support
 
     def or_else(self, prior: Product, likelihood: Product) -> "Interpretation":
         """The same hearer, who falls back on another belief when an utterance surprises him."""

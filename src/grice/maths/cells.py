@@ -6,6 +6,7 @@ import numpy as np
 
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, align, canonical, cells, flatten, shape
+from grice.maths.einsum import Operand
 from grice.maths.factor import Factor
 from grice.maths.groups import Along, Groups, Segments
 from grice.maths.logspace import IMPOSSIBLE
@@ -78,22 +79,21 @@ class SomeCells(Cells):
         return self._support.coordinates(tuple([self.axes.index(axis) for axis in axes]))
 
 
-def sparse_sum(factors: Sequence[Factor], kept: Axes) -> Array | None:
-    """Σ Π of the factors' kernels over the positive entries of the largest, if that is quicker."""
-    *others, largest = sorted(factors, key=lambda factor: factor.base.size)
+def sparse_sum(largest: Factor, others: Sequence[Operand], kept: Axes) -> Array | None:
+    """Σ Π over just the positive entries of one factor's kernel; None if that is no quicker."""
     base, extra = largest.base, tuple(axis for axis in kept if axis not in largest.axes)
-    if base.size <= SMALL or any(isinstance(factor.base, Repeated) for factor in factors):
-        return None
-    if any(axis not in largest.axes and axis not in kept for f in others for axis in f.axes):
+    reached = {*largest.axes, *kept}
+    plain = all(isinstance(a, np.ndarray) and reached.issuperset(axes) for axes, a in others)
+    if not plain or isinstance(base, Repeated):
         return None
     width, rows = cells(extra), tuple(axis for axis in kept if axis in largest.axes)
     if base.full or base.count * (40 + 12 * width) > base.size * (4 + width):  # in 0.1 ns
         return None
     entries, values = SomeCells(largest.axes, base.support), base.positives(largest.power)
     lookups = []
-    for factor in others:
-        inner = tuple(axis for axis in factor.axes if axis in largest.axes)
-        outer, flat = flatten(factor.base.kernel(factor.power), factor.axes, inner)
+    for axes, array in others:
+        inner = tuple(axis for axis in axes if axis in largest.axes)
+        outer, flat = flatten(array, axes, inner)
         flat = flat.reshape(*(axis.size if axis in outer else 1 for axis in extra), -1)
         lookups.append((flat, entries.places(inner)))
     lookups.sort(key=lambda lookup: lookup[0].size // lookup[0].shape[-1])

@@ -16,7 +16,7 @@ from grice.maths import logspace
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, afford, align, cells, shape, union
 from grice.maths.cells import sparse_sum
-from grice.maths.einsum import einsum
+from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor
 from grice.maths.groups import Along, settle
 from grice.maths.parallel import SMALL
@@ -78,10 +78,25 @@ def plain_sum(factors: Sequence[Factor], kept: Axes) -> Array:
 
 def _shifted_sum(factors: Sequence[Factor], kept: Axes) -> tuple[Array, list[float]]:
     """The sum of the shifted factors, and the logarithms of what it must be multiplied by."""
-    sums = sparse_sum(factors, kept)
+    *others, largest = sorted(factors, key=lambda factor: factor.base.size)
+    operands: list[Operand] = [(f.axes, f.base.kernel(f.power)) for f in others]
+    sums = None
+    if largest.base.size > SMALL:
+        operands = _absorb(operands)
+        sums = sparse_sum(largest, operands, kept)
     if sums is None:
-        sums = einsum([(factor.axes, factor.base.kernel(factor.power)) for factor in factors], kept)
+        sums = einsum([*operands, (largest.axes, largest.base.kernel(largest.power))], kept)
     return sums, [factor.base.shift(factor.power) for factor in factors]
+
+
+def _absorb(operands: Sequence[Operand]) -> list[Operand]:
+    """Multiply operands over the same axes once, rather than again for each block of a sum."""
+    merged: dict[Axes, Array] = {}
+    apart = [(axes, array) for axes, array in operands if not isinstance(array, np.ndarray)]
+    for axes, array in operands:
+        if isinstance(array, np.ndarray):
+            merged[axes] = merged[axes] * array if axes in merged else array
+    return [*merged.items(), *apart]
 
 
 def _sum_logs(high: Array, low: Array | None, along: Along) -> tuple[Array, ...]:

@@ -20,6 +20,8 @@ from grice.maths.storage import RANGE
 TIE = 1e-12
 """Utilities tie if they differ by less than this share of the summed sizes of their terms."""
 
+_OFFSET = 20.0
+
 
 class Credence:
     """A distribution over the `unknown` axes, for each position on the others.
@@ -118,17 +120,14 @@ def choose(
 
 
 def _centred(factor: Factor, options: Axes) -> Factor:
-    """Take a large constant off a term before α multiplies, and so rounds, it."""
-    if factor.base.jax or factor.span <= RANGE or factor.base.bounds[1] == 0:
+    """Take a constant off a term before α multiplies it. It would grow with every level."""
+    if factor.base.jax:
+        return factor
+    offset = abs(factor.power * factor.base.bounds[1]) > RANGE
+    if not offset and (factor.span <= _OFFSET or factor.base.size > SMALL):
         return factor
     logs = factor.logs
-    top = logspace.peak(logs, Along.named(options, factor.axes))
-    return factor if np.abs(top).max() <= RANGE else Factor(factor.axes, logs - top)
-
-
-def brier(right: Array, squares: Array) -> Array:
-    """−Σ_x (P(x) − [x is true])², from the probability of the truth and Σ_x P(x)²."""
-    return 2 * right - squares - 1
+    return Factor(factor.axes, logs - logspace.peak(logs, Along.named(options, factor.axes)))
 
 
 def choice(utility: Array, size: Array, alpha: Array) -> Array:
