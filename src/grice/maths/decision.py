@@ -135,3 +135,8 @@ def choice(utility: Array, size: Array, alpha: Array) -> Array:
     if alpha is None:
         return logspace.normalise(logspace.indicator(best(utility, size, LAST_AXIS)))
     return logspace.normalise(logspace.scale(utility - logspace.peak(utility), alpha))
+
+
+def brier(right: Array, squares: Array) -> Array:
+    """−Σ_x (P(x) − [x is true])², from the probability of the truth and Σ_x P(x)²."""
+    return 2 * right - squares - 1
