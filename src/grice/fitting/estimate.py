@@ -1,0 +1,180 @@
+"""Maximum likelihood, or the posterior mode."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import partial
+from math import log
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from grice.errors import GriceError, brief, listed
+from grice.fitting.evidence import Evidence, integrate
+from grice.fitting.parameters import Block
+from grice.fitting.predictions import Predictions
+from grice.fitting.problem import Model, Problem, computing
+from grice.fitting.search import maximise
+from grice.fitting.tasks import read_tasks
+from grice.fitting.uncertainty import Uncertainty, assess
+from grice.maths.arrays import Array
+from grice.sheets import Displayable, Sheet
+
+STARTS = 6
+
+
+def fit(
+    model: Model,
+    data: Any,
+    *,
+    response: Hashable | Sequence[Hashable] | None = None,
+    count: Hashable | None = None,
+    params: Mapping[str, Any],
+    columns: Mapping[str, Hashable] | None = None,
+    starts: int = STARTS,
+    seed: int = 0,
+) -> "Fit":
+    """The parameter values that make the data likeliest or, given priors, the posterior mode.
+
+    `model` takes the parameters by name. It returns a function that takes the data's columns by
+    name and gives a `Dist` over the responses, the probability of a yes, or a `Slider`. It may
+    return a `Table` over the conditions and the response instead.
+
+    `data`, `response`, `count` and `columns` are as for `Trials`. For several tasks, `data` is a
+    dict of `Trials`, and the model returns a dict with the same keys.
+
+    `params` gives each parameter bounds `(low, high)`, a distribution from SciPy or NumPyro, a
+    `Parameter`, or a fixed value. The search climbs from at least `starts` seeded random points.
+
+    >>> from grice import Dist
+    >>> tosses = {"side": ["heads", "tails"], "n": [7, 3]}
+    >>> coin = lambda p: Dist({"heads": p, "tails": 1 - p})
+    >>> round(fit(coin, tosses, response="side", count="n", params={"p": (0, 1)}).params["p"], 4)
+    0.7
+    """
+    check_whole(1, starts=starts)
+    check_whole(0, seed=seed)
+    tasks = read_tasks(data, response=response, count=count, columns=columns)
+    return Fit(Problem(model, tasks, params, seed), starts)
+
+
+def check_whole(least: int, **settings: object) -> None:
+    for name, given in settings.items():
+        if not isinstance(given, Integral) or int(given) < least:
+            raise GriceError(f"{name} must be a whole number, {least} or more, not {brief(given)}.")
+
+
+class Fit(Displayable):
+    """The estimates of a model's parameters, and how well it fits."""
+
+    params: dict[str, Any]
+    """Each parameter: a float, an array, or a dict of those by the labels of its column."""
+    standard_errors: dict[str, Any]
+    """The same for the free ones: NaN on a bound, and infinite if the data cannot identify it."""
+    log_likelihood: float
+    """The sum of log probabilities over trials, without any prior."""
+    aic: float
+    bic: float
+    trials: int
+    free_parameters: int
+    on_bound: tuple[str, ...]
+    unidentified: tuple[str, ...]
+    converged: bool
+
+    def __init__(self, problem: Problem, starts: int = STARTS) -> None:
+        self.problem, space = problem, problem.space
+        with computing():
+            objective = problem.objective()
+            draw = partial(space.draw, np.random.default_rng([problem.seed, 1]))
+            self._search = search = maximise(objective, draw, objective.at(problem.known), starts)
+            point = search.best.point
+            uncertainty = assess(objective, search.best)
+            values = space.values(point.x)
+            errors = {block.name: _errors(block, point.x, uncertainty) for block in space.blocks}
+        self.params = space.named(values)
+        self.standard_errors = {b.name: b.named(errors[b.name][0]) for b in space.blocks}
+        terms = zip(objective.terms, point.logs, strict=True)
+        self.log_likelihood = float(sum(t.weights @ logs for t, logs in terms if t.is_data))
+        self.trials, self.free_parameters = problem.trials, space.size
+        self.aic = 2 * space.size - 2 * self.log_likelihood
+        self.bic = log(self.trials) * space.size - 2 * self.log_likelihood
+        self.converged = search.converged
+        names = [name for block in space.blocks for name in block.labels()]
+        estimates, sizes, *flags = (
+            (
+                [number for array in arrays for number in array.ravel().tolist()]
+                for arrays in (values.values(), *zip(*errors.values(), strict=True))
+            )
+            if names
+            else ([], [], [], [], [])
+        )
+        self.on_bound, self._on_edge, self.unidentified = (
+            tuple(name for name, flagged in zip(names, each, strict=True) if flagged)
+            for each in flags
+        )
+        self._rows = tuple(zip(names, estimates, sizes, strict=True))
+        self._notes = tuple(self._remarks())
+        self._predictions = Predictions(problem, [values])
+
+    def predictions(self) -> Predictions:
+        """Predicted against observed responses, with r²."""
+        return self._predictions
+
+    def evidence(self, draws: int = 4096) -> Evidence:
+        """The log marginal likelihood with its error, where there are few parameters."""
+        check_whole(256, draws=draws)
+        return integrate(self.problem, [self._search.best, *self._search.summits], draws)
+
+    def sheet(self, limit: int | None = None) -> Sheet:
+        title = "Posterior mode" if self.problem.has_priors else "Maximum likelihood"
+        columns = ("parameter", "estimate", "standard error")
+        return Sheet(title, columns, self._rows, notes=self._notes).sheet(limit)
+
+    def _remarks(self) -> Iterator[str]:
+        yield (
+            f"Log-likelihood {self.log_likelihood:.3f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}; "
+            f"{self.trials:,} trials."
+        )
+        if summits := self._search.summits:
+            if self._search.agreeing < len(summits):
+                yield (
+                    f"Reached from {self._search.agreeing} of {len(summits)} starts; the others "
+                    "stopped lower."
+                )
+        if not self.converged:
+            yield "The search was still climbing when it stopped. Narrow the bounds."
+        if self.on_bound:
+            yield f"On a bound, where a standard error does not apply: {listed(self.on_bound)}."
+        if self._on_edge:
+            yield f"Next to values that rule the data out: {listed(self._on_edge)}."
+        if self.unidentified:
+            yield (
+                f"The data cannot identify {listed(self.unidentified)}: other values fit as well. "
+                "Fix a parameter, or add conditions that tell them apart."
+            )
+        if self.problem.failure:
+            yield f"Values at which the model raised were ruled out, such as {self.problem.failure}"
+
+
+def _errors(block: Block, x: Array, uncertainty: Uncertainty) -> Array:
+    """A parameter's standard errors by the delta method, then the three flags of `Uncertainty`.
+
+    The result is over [those four, level, *shape].
+    """
+    levels = []
+    for places in block.places:
+        own = x[places]
+        if block.prior.transformed:
+            steps = 1e-6 * np.eye(len(own))
+            moves = [
+                block.prior.value(own + step) - block.prior.value(own - step) for step in steps
+            ]
+            slopes = np.reshape(moves, (len(own), -1)) / 2e-6
+        else:
+            slopes = np.eye(len(own))
+        variances = (slopes * (uncertainty.covariance[np.ix_(places, places)] @ slopes)).sum(axis=0)
+        on_bound, on_edge, unidentified = (flag[places] @ (slopes != 0) for flag in uncertainty[1:])
+        errors = np.where(
+            unidentified, np.inf, np.where(on_bound | on_edge, np.nan, variances**0.5)
+        )
+        levels.append([errors, on_bound, on_edge, unidentified])
+    return np.swapaxes(levels, 0, 1).reshape(4, len(levels), *block.prior.shape)
