@@ -315,3 +315,21 @@ seeing = World(state=STATES, seen=lambda state: Dist([state, "nothing"]), mood=[
 def test_a_mistake_is_named(declare, message):
     with pytest.raises(GriceError, match=message):
         declare()
+
+
+def test_log_scores_of_zero_and_one_are_no_truth_values():
+    game = Game([1, 2], {"a": LogScores(lambda state: 0), "b": LogScores({1: 1})})
+    np.testing.assert_allclose(game.meanings, [[1, 1], [math.e, 0]])
+
+
+def test_a_speakers_table_shows_only_what_can_occur():
+    world = World(access=[1, 2], state=lambda access: Dist(range(access)))
+    speaker = Game(
+        world, {"u": lambda access, state: True, "v": lambda access, state: state < access - 1}
+    ).S(1)
+    assert [row[:2] for row in speaker.table("access", "state").sheet().rows] == [
+        (1, 0),
+        (2, 0),
+        (2, 1),
+    ]
+    assert "(S1)" in repr(speaker)

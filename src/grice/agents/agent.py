@@ -1,7 +1,9 @@
 """A Bayesian agent: one kind of thing for speakers and hearers alike."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from itertools import repeat
+from os.path import basename
 from typing import Any
 
 import cloudpickle
@@ -130,8 +132,11 @@ class Agent(Displayable):
 
         heard = Domain.distinct(utterances, "The utterances")
         columns = self._credence.marginal(*fields) if fields else self._credence
-        names = ("utterance", ", ".join(fields) or "state")
-        return tabulate_dists(belief, heard, names, ZeroProbabilityError, columns.domain)
+        answers = [partial(belief, utterance) for utterance in heard]
+        name = ", ".join(fields) or "state"
+        return tabulate_dists(
+            answers, {"utterance": heard}, name, columns.domain, ZeroProbabilityError
+        )
 
     def explain(self, utterance: Value, alternatives: Iterable[Value] = ()) -> Explanation:
         """Prior, likelihood and posterior; with `alternatives`, what she would say instead."""
@@ -173,8 +178,9 @@ class Agent(Displayable):
         code = getattr(function, "__code__", None)
         if code is None:
             return "The agent"
-        place = code.co_qualname.removesuffix("<lambda>").removesuffix(".<locals>.")
-        return f"The agent of {place + ', ' if place else ''}line {code.co_firstlineno}"
+        place = code.co_qualname.partition(".<locals>")[0] if "<locals>" in code.co_qualname else ""
+        line = f"{basename(code.co_filename)}, line {code.co_firstlineno}"
+        return f"The agent of {place} ({line})" if place else f"The agent of {line}"
 
     def _likelihood(self, utterance: Value) -> Array:
         assert self._kinematics is not None

@@ -1,13 +1,15 @@
 """What agents believe or choose in several situations, as one table."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
+from typing import Any
 
 import numpy as np
 
 from grice.errors import GriceError, NoOptionError
 from grice.maths.arrays import namespace
-from grice.maths.axes import Axis
+from grice.maths.axes import Axis, shape
 from grice.maths.factor import Factor
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
@@ -16,36 +18,39 @@ from grice.probability.domain import Domain
 from grice.probability.table import Conditional, Table
 from grice.probability.values import Value
 
-if TYPE_CHECKING:
-    from grice.agents.agent import Agent
 
+def choices(speaker: Callable[..., Any], /, *situations: Iterable[Value]) -> Table:
+    """What `speaker(...)` chooses, with a list of values for each of its parameters.
 
-def choices(speaker: Callable[[Value], "Agent"], situations: Iterable[Value]) -> Table:
-    """What `speaker(situation)` chooses in each situation: a table over [situation, option]."""
-    rows = Domain.distinct(situations, "The situations")
-    agents = [speaker(situation) for situation in rows]
+    The table has an axis for each parameter, and then one for the option.
+    """
+    names = [*inspect.signature(speaker).parameters][: len(situations)]
+    if not situations or len(names) < len(situations):
+        raise GriceError("choices takes a function that makes an agent, and a list per parameter.")
+    rows = {
+        name: Domain.distinct(values, f"The values of {name!r}")
+        for name, values in zip(names, situations, strict=True)
+    }
+    agents = [speaker(*row) for row in product(*rows.values())]
     options = Domain.of([option for agent in agents for option in agent.options])[0]
-
-    def choice(situation: Value) -> Dist:
-        return agents[rows.position(situation, "a situation")].choice()
-
-    return tabulate_dists(choice, rows, ("situation", "option"), NoOptionError, options)
+    answers = [agent.choice for agent in agents]
+    return tabulate_dists(answers, rows, "option", options, NoOptionError)
 
 
 def tabulate_dists(
-    answer: Callable[[Value], Dist],
-    rows: Domain,
-    names: tuple[str, str],
-    undefined: type[GriceError],
+    answers: Sequence[Callable[[], Dist]],
+    rows: Mapping[str, Domain],
+    name: str,
     columns: Domain,
+    undefined: type[GriceError],
 ) -> Table:
-    """One distribution for each row. A row whose answer raises `undefined` is NaN."""
-    if not len(rows):
-        raise GriceError(f"A table needs at least one {names[0]}.")
-    logs, defined = [], np.ones(len(rows), bool)
-    for at, row in enumerate(rows):
+    """One distribution for each combination of row labels; NaN where it raises `undefined`."""
+    if not answers:
+        raise GriceError(f"A table needs at least one value of {', '.join(rows)}.")
+    logs, defined = [], np.ones(len(answers), bool)
+    for at, answer in enumerate(answers):
         try:
-            dist = answer(row)
+            dist = answer()
         except undefined:
             defined[at] = False
             logs.append(np.full(len(columns), IMPOSSIBLE))
@@ -53,12 +58,14 @@ def tabulate_dists(
         places = [dist.domain.find(value) for value in columns]
         padded = namespace(dist.logs).append(dist.logs, IMPOSSIBLE)
         logs.append(padded[np.array([-1 if place is None else place for place in places])])
-    down, across = Axis(len(rows), names[0]), Axis(len(columns), names[1])
+    down = {Axis(len(domain), row): domain for row, domain in rows.items()}
+    across = Axis(len(columns), name)
+    table = namespace(*logs).stack(logs).reshape(*shape(down), across.size)
     return Conditional(
-        Product([Factor.over((down, across), namespace(*logs).stack(logs))]),
-        Product.of((down,), defined),
-        {down: rows},
+        Product([Factor.over((*down, across), table)]),
+        Product([Factor.over(tuple(down), defined.reshape(shape(down)))]),
+        down,
         {across: columns},
-        f"P({names[1]} | {names[0]})",
+        f"P({name} | {', '.join(rows)})",
         "no option" if undefined is NoOptionError else "never said",
     )

@@ -24,6 +24,8 @@ from grice.sheets import Sheet
 class Addressee(Level[Interpretation]):
     """An agent whose states are one variable's values, or records whose fields are variables."""
 
+    _role = "agent"
+
     def __init__(
         self, agent: Agent, rules: Rules | None, utterances: Iterable[Value] | None
     ) -> None:

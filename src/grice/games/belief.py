@@ -79,7 +79,8 @@ class Belief(Dist):
 
     @lazy
     def logs(self) -> Array:
-        return logspace.normalise(self.weights.logs(self._free).reshape(-1)[self._places])
+        logs = self.weights.normalise(self._free).logs(self._free)
+        return logspace.normalise(logs.reshape(-1)[self._places])
 
     @lazy
     def domain(self) -> Domain:

@@ -116,5 +116,5 @@ def _label(goal: _Goal) -> str:
     if goal.weight is None:
         return goal.term.label
     if goal.weight.names or is_jax(goal.weight.array):
-        return f"weight({', '.join(goal.weight.names)}) × {goal.term.label}"
+        return f"a weight by {', '.join(goal.weight.names) or 'JAX'} × {goal.term.label}"
     return f"{float(goal.weight.array):g} × {goal.term.label}"

@@ -27,6 +27,8 @@ class Hearer(Level[Interpretation]):
     from the game below.
     """
 
+    _role = "hearer"
+
     def __init__(self, speaker: "Speaker", /, **settings: Any) -> None:
         if not isinstance(speaker, Level) or isinstance(speaker, Hearer):
             raise GriceError(
@@ -50,6 +52,7 @@ class Hearer(Level[Interpretation]):
         """
         solution = self._solved()
         heard = solution.utterance.domain.position(utterance, "an utterance")
+        told = {**{v.name: v.domain.values[0] for v in solution.told if v.axis.size == 1}, **told}
         index, mask = solution.scope.pin(told, "learn")
         missing = [variable.name for variable in solution.told if variable.name not in told]
         if missing:
@@ -95,7 +98,7 @@ class Hearer(Level[Interpretation]):
             solution.defined(topic).select(index),
             {variable.axis: variable.domain for variable in rows},
             {variable.axis: variable.domain for variable in topic},
-            f"{self._name}: P({', '.join(names)} | {conditions})",
+            f"{self._title}: P({', '.join(names)} | {conditions})",
             "never said",
         )
 
@@ -114,10 +117,6 @@ class Hearer(Level[Interpretation]):
 
     def sheet(self, limit: int | None = None) -> Sheet:
         return self.table().sheet(limit)
-
-    @property
-    def _name(self) -> str:
-        return f"The level-{self.level} hearer"
 
     @property
     def _told(self) -> list[str]:

@@ -33,7 +33,8 @@ class Knowledge:
         if unknown:
             raise GriceError(
                 f"{what} depends on {listed(unknown)}, which the speaker does not know. She knows "
-                f"{listed(self.names) or 'nothing'}: add it to knows=."
+                f"{listed(self.names) or 'nothing'}: add it to knows=, or "
+                "give this speaker a setting that does without it."
             )
 
     def heeded(self, table: Product) -> tuple[str, ...]:

@@ -27,10 +27,24 @@ S = TypeVar("S", bound=_Solution)
 class Level(Displayable, Generic[S]):
     """An agent of a game, who reasons about the one `below`."""
 
+    _role: str
+
     def __init__(self, below: "Level[Any] | None", rules: Rules, game: Rules) -> None:
         self.below, self.rules, self._game = below, rules, game
         self.level: int = 0 if below is None else below.level + 1
         self._solution: S | None = None
+        self._bottom: str = self._role if below is None else below._bottom
+
+    @property
+    def _name(self) -> str:
+        return f"The level-{self.level} {self._role}"
+
+    @property
+    def _title(self) -> str:
+        """The name, with the literature's, which only a tower on the literal hearer has."""
+        if self._bottom != "hearer":
+            return self._name
+        return f"{self._name} ({'LS'[self.level % 2]}{(self.level + 1) // 2})"
 
     @abstractmethod
     def _solve(self) -> S:

@@ -55,7 +55,10 @@ def quantity(
     is `missing`.
     """
     if isinstance(spec, LogScores):
-        return quantity(scope, spec.scores, Kind.UTILITY, what, over)._replace(in_logs=True)
+        scores = quantity(
+            scope, spec.scores, Kind.UTILITY, what, over, None if missing is None else -np.inf
+        )
+        return scores._replace(array=scores.amounts(), in_logs=True)
     if is_number(spec):
         value = number(spec, kind, what.capitalize())
         return Quantity((), value if is_jax(value) else np.float64(value))

@@ -37,6 +37,8 @@ class Speaker(Level[Policy]):
     the `game` to take her world and settings from, or just her `utterances`.
     """
 
+    _role = "speaker"
+
     def __init__(
         self,
         hearer: Hearer | Agent,
@@ -115,26 +117,24 @@ class Speaker(Level[Policy]):
         rows = [scope.variables[name] for name in names]
         own = {variable.axis for variable in rows if not variable.coding}
         if len(own) == len(rows) and own.issuperset(set(choices.axes) - {utterance.axis}):
-            table = choices * rules.knowledge.positions.keep(own).support
+            occurring = rules.knowledge.positions.keep(own).support
+            table = choices * occurring
         else:
-            table = project(rules.world.joint * choices, [*rows, utterance]).normalise(
-                utterance.axes
-            )
+            occurring = project(rules.world.joint.support, rows).support
+            table = project(rules.world.joint * choices, [*rows, utterance])
+            table = table.normalise(utterance.axes)
         return Conditional(
             table,
             table.support.sum(utterance.axes).support,
             {variable.axis: variable.domain for variable in rows},
             {utterance.axis: utterance.domain},
-            f"{self._name}: P(utterance | {', '.join(names)})",
-            "silent or impossible",
+            f"{self._title}: P(utterance | {', '.join(names)})",
+            "silent",
+            occurring,
         )
 
     def sheet(self, limit: int | None = None) -> Sheet:
         return self.table().sheet(limit)
-
-    @property
-    def _name(self) -> str:
-        return f"The level-{self.level} speaker"
 
     def _solve(self) -> Policy:
         return Policy(self.rules, None if self.below is None else self.below._solved())

@@ -13,12 +13,12 @@ from operator import add
 import numpy as np
 
 from grice.maths import logspace
-from grice.maths.arrays import Array
+from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, afford, align, cells, shape, union
 from grice.maths.cells import sparse_sum
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor
-from grice.maths.groups import Along, settle
+from grice.maths.groups import Along, Groups, settle
 from grice.maths.parallel import SMALL
 from grice.maths.repeated import Repeated
 from grice.maths.storage import RANGE, Weights
@@ -65,9 +65,9 @@ def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:
     if in_range(factors) and not on_jax(factors):
         return [Factor(kept, Weights(settle(plain_sum(factors, kept))))]
     if cells(axes) > SMALL and not on_jax(factors):
-        return _parts(kept, *_contract_wide(factors, kept, summed))
-    parts = _sum_logs(*multiply(factors, axes), Along.named(summed, axes))
-    return _parts(kept, *(part.reshape(shape(kept)) for part in parts))
+        return as_factors(kept, *_contract_wide(factors, kept, summed))
+    parts = sum_logs(*multiply(factors, axes), Along.named(summed, axes))
+    return as_factors(kept, *(part.reshape(shape(kept)) for part in parts))
 
 
 def plain_sum(factors: Sequence[Factor], kept: Axes) -> Array:
@@ -99,14 +99,17 @@ def _absorb(operands: Sequence[Operand]) -> list[Operand]:
     return [*merged.items(), *apart]
 
 
-def _sum_logs(high: Array, low: Array | None, along: Along) -> tuple[Array, ...]:
-    if low is None:
-        return (logspace.logsumexp(high, along),)
-    top = logspace.peak(high, along)
-    return top, logspace.logsumexp(high - top + low, along)
+def sum_logs(high: Array, low: Array | None, groups: Groups) -> tuple[Array, ...]:
+    """log Σ exp(high + low) for each group, as its largest term and the rest."""
+    if is_jax(high):
+        return (logspace.logsumexp(high, groups),)
+    top = logspace.peak(high, groups)
+    rest = high - groups.spread(top)
+    return top, logspace.logsumexp(rest if low is None else rest + low, groups)
 
 
-def _parts(axes: Axes, *logs: Array) -> list[Factor]:
+def as_factors(axes: Axes, *logs: Array) -> list[Factor]:
+    """The parts of a logarithm as factors: one, unless that would lose digits."""
     parts = [Factor(axes, part) for part in logs]
     if len(parts) > 1 and in_range(parts):
         return [Factor(axes, reduce(add, logs))]
@@ -164,5 +167,5 @@ def _sum_again(
             rows = np.moveaxis(logs, outer, range(len(outer)))
             rows = rows[tuple(index[factor.axes[at]] for at in outer)]
             terms.append(rows.reshape(-1, *(a.size if a in factor.axes else 1 for a in summed)))
-        top, rest = _sum_logs(*logspace.add_exactly(terms), along)
+        top, rest = sum_logs(*logspace.add_exactly(terms), along)
         high.flat[chunk], low.flat[chunk] = top.reshape(-1), rest.reshape(-1)

@@ -25,7 +25,16 @@ from grice.maths.axes import (
     union,
 )
 from grice.maths.cells import Cells
-from grice.maths.contraction import cancels, contract, in_range, multiply, on_jax, plain_sum
+from grice.maths.contraction import (
+    as_factors,
+    cancels,
+    contract,
+    in_range,
+    multiply,
+    on_jax,
+    plain_sum,
+    sum_logs,
+)
 from grice.maths.factor import Factor
 from grice.maths.groups import Segments
 from grice.maths.parallel import SMALL
@@ -126,16 +135,18 @@ class Product:
         """Sum within the cells of a partition: its parent axes give way to its own."""
         inside, outside = self.split(coding.parents)
         axes = union([inside.axes, coding.parents])
-        plain = not inside.jax and in_range(inside.factors)
-        outer, table = flatten(
-            inside.exp(axes) if plain else inside.logs(axes), axes, coding.parents
-        )
         within = Segments(coding.codes.reshape(-1), coding.axis.size)
-        grouped = afford((*outer, coding.axis))
-        axes, sums = canonical(
-            within.sum(table) if plain else logspace.logsumexp(table, within), grouped
-        )
-        return outside * Product([Factor(axes, Weights(sums) if plain else sums)])
+        grouped = afford((*(axis for axis in axes if axis not in coding.parents), coding.axis))
+
+        def flat(table: Array) -> Array:
+            return None if table is None else flatten(table, axes, coding.parents)[1]
+
+        if not inside.jax and in_range(inside.factors):
+            target, sums = canonical(within.sum(flat(inside.exp(axes))), grouped)
+            return outside * Product([Factor(target, Weights(sums))])
+        high, low = inside.parts(axes)
+        parts = [canonical(part, grouped)[1] for part in sum_logs(flat(high), flat(low), within)]
+        return outside * Product(as_factors(tuple(sorted(grouped)), *parts))
 
     def normalise(self, over: Collection[Axis]) -> "Product":
         """Divide by the sum over some axes. Where that is 0, the result is 0.

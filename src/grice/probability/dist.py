@@ -263,7 +263,8 @@ class Dist(Displayable):
             codes = codes[reached]
         logs = _pool(self.logs[reached], codes, len(domain))
         named = all(isinstance(question, str) for question in questions)
-        name = ", ".join(map(str, questions)) if named else "value"
+        names = [getattr(question, "__name__", str(question)) for question in questions]
+        name = ", ".join(names) if all(map(str.isidentifier, names)) or named else "value"
         return Dist.of(domain, logs, name, declared=self._declared and named)
 
     def _answers(self, question: Question) -> tuple[Domain, Array]:

@@ -83,7 +83,7 @@ def field_events(fields: Collection[object], event: Event) -> Record:
         return Record(dict.fromkeys(fields, event))
     raise GriceError(
         f"{brief(event)} does not say which of the fields {listed(fields)} it is about. "
-        f"Write {{{next(iter(fields))!r}: ...}}, or take the marginal first."
+        "Write {field: value}, or take that field's marginal first."
     )
 
 

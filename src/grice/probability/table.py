@@ -1,5 +1,6 @@
 """Arrays whose axes have names and labels."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product
 from math import prod
@@ -102,7 +103,8 @@ class Table(Displayable):
             return scalar(self._part(index, log=False).reshape(()))
         make = Table.from_log if self.in_logs else Table
         table = make(self._part(index, log=self.in_logs).reshape(sizes), **rest)
-        table.title, table._probabilities = self.title, self._probabilities
+        table.title = f"{self.title}, at {facts(labels)}" if self.title else ""
+        table.undefined, table._probabilities = self.undefined, self._probabilities
         return table
 
     def entry(self, position: int) -> str:
@@ -158,6 +160,7 @@ class Table(Displayable):
         figures = numbers.reshape(len(labels), len(heads)).tolist()
         names, labels = _spread(down, [self.domains[name] for name in down], labels)
         rows = [(*label, *map(figure, row)) for label, row in zip(labels, figures, strict=True)]
+        rows = list(itertools.compress(rows, self._occurring({n: index[n] for n in down})))
         notes = [
             f"The first {len(index[name]):,} of {len(domain):,} values of {name}."
             for name, domain in self.domains.items()
@@ -169,6 +172,10 @@ class Table(Displayable):
     @property
     def _heading(self) -> str:
         return "probability" if self._probabilities else "value"
+
+    def _occurring(self, index: Mapping[str, Array]) -> Iterable[object]:
+        """For each row at those positions, whether it is worth a line."""
+        return itertools.repeat(True)
 
     def _layout(self) -> tuple[list[str], list[str]]:
         """The axes that run down, and those that run across."""
@@ -198,7 +205,10 @@ class Table(Displayable):
 
 
 class Conditional(Table):
-    """P(columns | rows), computed only as far as it is looked at. An undefined row is NaN."""
+    """P(columns | rows), computed only as far as it is looked at. An undefined row is NaN.
+
+    A sheet leaves out the combinations of row labels that are not `occurring`.
+    """
 
     _probabilities = True
 
@@ -210,8 +220,9 @@ class Conditional(Table):
         columns: Mapping[Axis, Domain],
         title: str,
         undefined: str,
+        occurring: Product | None = None,
     ) -> None:
-        self._product, self._defined = probabilities, defined
+        self._product, self._defined, self._rows = probabilities, defined, occurring or Product()
         self._axes = {axis.name: axis for axis in [*rows, *columns]}
         self.domains = {axis.name: domain for axis, domain in {**rows, **columns}.items()}
         self._column_axes, self.title, self.undefined = len(columns), title, undefined
@@ -221,13 +232,25 @@ class Conditional(Table):
     def numbers(self) -> Array:
         return self.log
 
-    def _part(self, index: Mapping[str, Array], *, log: bool) -> Array:
-        axes, table, defined = dict(self._axes), self._product, self._defined
+    def _cut(self, table: Product, index: Mapping[str, Array]) -> tuple[dict[str, Axis], Product]:
+        """A product at some positions on some axes, and the axes that it then has."""
+        axes = dict(self._axes)
         for name, positions in index.items():
             if len(positions) < axes[name].size:
                 coding = Coding(axes[name], (Axis(len(positions), name),), positions)
-                table, defined = table.substitute(coding), defined.substitute(coding)
-                (axes[name],) = coding.parents
+                table, (axes[name],) = table.substitute(coding), coding.parents
+        return axes, table
+
+    def _occurring(self, index: Mapping[str, Array]) -> Iterable[object]:
+        axes, rows = self._cut(self._rows, index)
+        down = [axes[name] for name in index]
+        return list(reorder(rows.possible(tuple(sorted(down))), sorted(down), down).flat)
+
+    def _part(self, index: Mapping[str, Array], *, log: bool) -> Array:
+        (axes, table), (_, defined) = (
+            self._cut(self._product, index),
+            self._cut(self._defined, index),
+        )
         ordered = afford(tuple(sorted(axes.values())))
         numbers = table.logs(ordered) * 1.0 if log else table.exp(ordered)
         if defined.factors:
