@@ -44,3 +44,16 @@ def test_a_result_can_declare_another_game():
     game = Game(["part", "all"], {"some": {"part", "all"}, "all": {"all"}}, alpha=1)
     again = game.replace(meanings=game.L(1).table("state"))
     np.testing.assert_allclose(again.L(1).table(), game.L(2).table())
+
+
+def test_what_is_certain_is_exactly_one():
+    game = Game(["part", "all"], {"some": {"part", "all"}, "all": {"all"}, "none": set()}, alpha=1)
+    table = game.L(1).table()
+    assert (table.log[1, 1], table.array[1, 1]) == (0, 1)
+    assert ">0.9999" not in repr(table)
+
+
+def test_exports_keep_the_labels():
+    table = Table([[1, 2], [3, 4]], a=[None, "x"], b=[2.5, 2**60 + 1])
+    assert list(table.to_pandas().index) == [None, "x"]
+    assert list(table.to_xarray().b.values) == [2.5, 2**60 + 1]

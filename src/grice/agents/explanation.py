@@ -90,7 +90,7 @@ class Explanation(Displayable):
                 "undefined" if self.posterior is None else Probability.from_log(posterior[at]),
                 self._rivals_text(at),
             )
-            for at in shown
+            for at in shown.tolist()
         ]
         width = len(columns) - (self._rivals is None)
         return Sheet(self.title, columns[:width], tuple(r[:width] for r in rows), 1, tuple(notes))

@@ -13,9 +13,10 @@ from grice.maths.axes import Axis, shape
 from grice.maths.factor import Factor
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
+from grice.probability.conditional import Conditional
 from grice.probability.dist import Dist
 from grice.probability.domain import Domain
-from grice.probability.table import Conditional, Table
+from grice.probability.table import Table
 from grice.probability.values import Value
 
 

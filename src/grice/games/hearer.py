@@ -11,8 +11,9 @@ from grice.games.policy import Policy
 from grice.games.reasons import explain
 from grice.games.rules import HEARER_SETTINGS, Rules
 from grice.maths.product import Product
+from grice.probability.conditional import Conditional
 from grice.probability.dist import Dist
-from grice.probability.table import Conditional, Table
+from grice.probability.table import Table
 from grice.probability.values import Value
 from grice.sheets import Sheet
 

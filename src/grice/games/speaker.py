@@ -19,9 +19,10 @@ from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axis, Coding
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
+from grice.probability.conditional import Conditional
 from grice.probability.dist import Dist
 from grice.probability.domain import as_list
-from grice.probability.table import Conditional, Table
+from grice.probability.table import Table
 from grice.probability.values import Value
 from grice.sheets import Sheet
 

@@ -26,7 +26,7 @@ def einsum(operands: Sequence[Operand], kept: Axes, dtype: type = np.float64) ->
         return _evaluate(every, [array[...] for _, array in operands], kept, dtype)
     largest = max([*every, kept], key=cells)
     axis = _axis_to_cut(largest, kept)
-    result = np.empty(shape(kept), dtype) if axis in kept else None
+    result: Array = np.empty(shape(kept), dtype) if axis in kept else None
 
     def work(block: slice) -> Array:
         def within(axes: Axes) -> tuple[slice, ...]:

@@ -125,7 +125,8 @@ def evaluate(
     This gives each call's result, and apart, by position, all the runs of those calls that drew,
     conditioned or factored. A run that raises `instead[0]` returns `instead[1]`.
     """
-    run, plain, drawn = _Run(), [], {}
+    run, drawn = _Run(), {}
+    plain: list[Any] = []
     expected, substitute = instead
     arguments: Sequence[Value] = ()
     token = _current.set(run)

@@ -11,13 +11,12 @@ import numpy as np
 from grice import limits
 from grice.errors import GriceError, brief, facts, suggest
 from grice.maths import logspace
-from grice.maths.arrays import Array, accept, blank, is_jax, namespace, scalar, stack
-from grice.maths.axes import Axis, Coding, afford, align, reorder
+from grice.maths.arrays import Array, accept, is_jax, namespace, scalar, stack
 from grice.maths.factor import compress
-from grice.maths.product import Product
 from grice.probability.domain import Domain
 from grice.probability.values import Value
 from grice.sheets import Displayable, Probability, Sheet
+from grice.sheets.data import pandas_index
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -118,9 +117,7 @@ class Table(Displayable):
         import pandas as pd
 
         def index(names: Sequence[str]) -> "pd.Index[Any]":
-            levels: list[pd.Index[Any]] = [
-                pd.Index(self.axes[n], name=n, tupleize_cols=False) for n in names
-            ]
+            levels = [pandas_index(self.axes[name], name) for name in names]
             if len(levels) == 1:
                 return levels[0]
             codes = np.indices([len(level) for level in levels]).reshape(len(levels), -1)
@@ -133,10 +130,9 @@ class Table(Displayable):
 
     def to_xarray(self) -> "DataArray":
         """A DataArray with the same axes and labels."""
-        import pandas as pd
         import xarray as xr
 
-        coords = {name: pd.Index(labels, tupleize_cols=False) for name, labels in self.axes.items()}
+        coords = {name: pandas_index(labels, name) for name, labels in self.axes.items()}
         return xr.DataArray(self.array, coords, list(coords), name=self._heading)
 
     def sheet(self, limit: int | None = None) -> Sheet:
@@ -202,64 +198,6 @@ class Table(Displayable):
         if self.in_logs == log:
             return numbers * 1.0
         return logspace.log(numbers * 1.0) if log else namespace(numbers).exp(numbers)
-
-
-class Conditional(Table):
-    """P(columns | rows), computed only as far as it is looked at. An undefined row is NaN.
-
-    A sheet leaves out the combinations of row labels that are not `occurring`.
-    """
-
-    _probabilities = True
-
-    def __init__(
-        self,
-        probabilities: Product,
-        defined: Product,
-        rows: Mapping[Axis, Domain],
-        columns: Mapping[Axis, Domain],
-        title: str,
-        undefined: str,
-        occurring: Product | None = None,
-    ) -> None:
-        self._product, self._defined, self._rows = probabilities, defined, occurring or Product()
-        self._axes = {axis.name: axis for axis in [*rows, *columns]}
-        self.domains = {axis.name: domain for axis, domain in {**rows, **columns}.items()}
-        self._column_axes, self.title, self.undefined = len(columns), title, undefined
-        self.in_logs = True
-
-    @property
-    def numbers(self) -> Array:
-        return self.log
-
-    def _cut(self, table: Product, index: Mapping[str, Array]) -> tuple[dict[str, Axis], Product]:
-        """A product at some positions on some axes, and the axes that it then has."""
-        axes = dict(self._axes)
-        for name, positions in index.items():
-            if len(positions) < axes[name].size:
-                coding = Coding(axes[name], (Axis(len(positions), name),), positions)
-                table, (axes[name],) = table.substitute(coding), coding.parents
-        return axes, table
-
-    def _occurring(self, index: Mapping[str, Array]) -> Iterable[object]:
-        axes, rows = self._cut(self._rows, index)
-        down = [axes[name] for name in index]
-        return list(reorder(rows.possible(tuple(sorted(down))), sorted(down), down).flat)
-
-    def _part(self, index: Mapping[str, Array], *, log: bool) -> Array:
-        (axes, table), (_, defined) = (
-            self._cut(self._product, index),
-            self._cut(self._defined, index),
-        )
-        ordered = afford(tuple(sorted(axes.values())))
-        numbers = table.logs(ordered) * 1.0 if log else table.exp(ordered)
-        if defined.factors:
-            missing = align(~defined.possible(), defined.axes, ordered)
-            if is_jax(numbers) or is_jax(missing):
-                numbers = blank(numbers, missing)
-            else:
-                np.copyto(numbers, np.nan, where=missing)
-        return reorder(numbers, ordered, list(axes.values()))
 
 
 def _spread(
