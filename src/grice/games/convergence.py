@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -52,13 +53,13 @@ def find_convergence(
     up_to: int,
     tolerance: float,
 ) -> Convergence:
-    """Look for a speaker who is, to the hearer above her, like an earlier one."""
+    """Look for a speaker who is like an earlier one, and so is to the hearer above her."""
 
-    def likelihood(level: int) -> Product:
+    def habits(level: int) -> list[Product]:
         agent = speaker(level)
-        rules = agent.rules
-        table = agent._solved().likelihood(rules.menus)
-        return table * rules.world.joint.support.keep(table.axes).support
+        rules, policy = agent.rules, agent._solved()
+        tables = [policy.choices, *([policy.likelihood(rules.menus)] if rules.menus else [])]
+        return [table * rules.world.joint.support.keep(table.axes).support for table in tables]
 
     def beliefs(level: int) -> Product:
         solution = hearer(level)._solved()
@@ -67,13 +68,14 @@ def find_convergence(
     levels = range(first, up_to + 1, 2)
     marks = np.empty(len(levels))
     for at, level in enumerate(levels):
-        table = likelihood(level)
-        marks[at] = _mark(table)
+        tables = habits(level)
+        marks[at] = _mark(tables[0])
         for earlier in np.flatnonzero(np.abs(marks[:at] - marks[at]) <= 2 * tolerance)[::-1]:
             before = levels[earlier]
-            if not _alike(likelihood(before), table, tolerance):
+            if not all(map(_alike, habits(before), tables, repeat(tolerance))):
                 continue
-            if level - before > 2 and _gap(likelihood(level - 2), table) <= _CLEARLY * tolerance:
+            step = max(map(_gap, habits(level - 2), tables))
+            if level - before > 2 and step <= _CLEARLY * tolerance:
                 continue  # an oscillation that is dying down
             same_hearer = (
                 before > 0

@@ -86,4 +86,4 @@ def normalise(logs: Array, groups: Groups = LAST_AXIS) -> Array:
 
 def condition(prior: Array, likelihood: Array) -> Array:
     """Bayes' rule in logs: P(s | e) ∝ P(s) · P(e | s), along the last axis."""
-    return normalise(prior + likelihood)
+    return normalise(prior + (likelihood - peak(likelihood)))
