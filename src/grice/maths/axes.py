@@ -60,6 +60,11 @@ def fill(array: Array, axes: Axes, target: Axes) -> Array:
     return namespace(array).broadcast_to(align(array, axes, target), shape(target))
 
 
+def within(axes: Axes, cut: Axis, block: slice) -> tuple[slice, ...]:
+    """The index of a block along one axis, which the array may lack."""
+    return tuple([block if axis == cut else slice(None) for axis in axes])
+
+
 def reorder(array: Array, axes: Sequence[Axis], target: Sequence[Axis]) -> Array:
     """The array with its axes in another order."""
     return array.transpose([axes.index(axis) for axis in target])

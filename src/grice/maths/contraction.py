@@ -14,12 +14,12 @@ import numpy as np
 
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
-from grice.maths.axes import Axes, afford, align, cells, shape, union
+from grice.maths.axes import Axes, afford, align, cells, shape, union, within
 from grice.maths.cells import sparse_sum
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor
 from grice.maths.groups import Along, Groups, settle
-from grice.maths.parallel import SMALL
+from grice.maths.parallel import BLOCK, SMALL, in_parallel, slices
 from grice.maths.repeated import Repeated
 from grice.maths.storage import RANGE, Weights
 
@@ -42,12 +42,34 @@ def cancels(factors: Sequence[Factor]) -> bool:
 
 def multiply(factors: Sequence[Factor], axes: Axes) -> tuple[Array, Array | None]:
     """The logarithm of a product and, if its factors are large enough, what rounding lost."""
-    afford(axes)
     ordered = sorted(factors, key=lambda factor: factor.base.size)
+    if cells(afford(axes)) > BLOCK and len(factors) > 1 and not on_jax(factors):
+        return _multiply_in_blocks(ordered, axes)
     terms = [align(factor.logs, factor.axes, axes) for factor in ordered]
     if len(terms) == 1 or on_jax(factors) or in_range(factors):
         return reduce(add, terms), None
     return logspace.add_exactly(terms)
+
+
+def _multiply_in_blocks(factors: Sequence[Factor], axes: Axes) -> tuple[Array, Array | None]:
+    cut = next((axis for axis in axes if axis.size * BLOCK >= 4 * cells(axes)), axes[-1])
+    tables = [f.base.mask if f.base.boolean else f.base.logs for f in factors]
+    high, low = np.empty(shape(axes)), None if in_range(factors) else np.empty(shape(axes))
+
+    def work(block: slice) -> None:
+        terms, where = [], within(axes, cut, block)
+        for factor, table in zip(factors, tables, strict=True):
+            part = align(table, factor.axes, axes)
+            terms.append(
+                Factor(axes, part[where] if cut in factor.axes else part, factor.power).logs
+            )
+        if low is None:
+            high[where] = reduce(add, terms)
+        else:
+            high[where], low[where] = logspace.add_exactly(terms)
+
+    in_parallel(work, slices(cut.size, 4 * cells(axes)))
+    return high, low
 
 
 def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from grice.maths.arrays import Array, namespace
-from grice.maths.axes import Axes, Axis, cells, shape, union
+from grice.maths.axes import Axes, Axis, cells, shape, union, within
 from grice.maths.parallel import SMALL, in_parallel, slices
 
 Operand: TypeAlias = tuple[Axes, Array]
@@ -29,13 +29,11 @@ def einsum(operands: Sequence[Operand], kept: Axes, dtype: type = np.float64) ->
     result: Array = np.empty(shape(kept), dtype) if axis in kept else None
 
     def work(block: slice) -> Array:
-        def within(axes: Axes) -> tuple[slice, ...]:
-            return tuple([block if other == axis else slice(None) for other in axes])
-
-        part = _evaluate(every, [array[within(axes)] for axes, array in operands], kept, dtype)
+        arrays = [array[within(axes, axis, block)] for axes, array in operands]
+        part = _evaluate(every, arrays, kept, dtype)
         if result is None:
             return part
-        result[within(kept)] = part
+        result[within(kept, axis, block)] = part
         return None
 
     parts = in_parallel(work, slices(axis.size, cells(largest)))

@@ -12,6 +12,8 @@ IMPOSSIBLE = -np.inf
 LARGEST = 1e300
 """Finite logarithms saturate here, so that the possible never overflows to the impossible."""
 
+_INDICATOR = np.array([IMPOSSIBLE, 0.0])
+
 
 def log(weights: Array) -> Array:
     """The logarithm, with log 0 = −∞."""
@@ -25,7 +27,9 @@ def log(weights: Array) -> Array:
 
 def indicator(possible: Array) -> Array:
     """0 where possible and −∞ elsewhere."""
-    return namespace(possible).where(possible, 0.0, IMPOSSIBLE)
+    if is_jax(possible):
+        return namespace(possible).where(possible, 0.0, IMPOSSIBLE)
+    return _INDICATOR.take(possible)  # several times as fast as np.where
 
 
 def finite(logs: Array) -> Array:
