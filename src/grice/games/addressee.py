@@ -53,7 +53,7 @@ class Addressee(Level[Interpretation]):
         source[tuple(places)] = np.arange(beliefs.shape[1])
         logs = padded[:, source]
         table = Product([Factor.over(axes, xp.where(xp.isnan(logs), IMPOSSIBLE, logs))])
-        told = [name for name in self.rules.common if scope.variables[name] in variables]
+        told = [name for name in self.rules.common if set(scope.variables[name].axes) <= set(axes)]
         return Interpretation(scope, utterance, told, [table], covers=axes[1:])
 
     def _variables(self) -> tuple[list[Variable], list[list[Value]]]:

@@ -113,7 +113,7 @@ class Rules:
             raise GriceError(
                 f"{listed(idle)} would have no effect: without knows=, the speaker knows "
                 "everything, and no meaning, cost or question depends on it. Say what she knows, "
-                f"as in knows=[{idle[-1]!r}] or knows=[{self.subject!r}]."
+                f"as in knows=[{idle[-1]!r}], or knows={list(self.world.parents)} if that is meant."
             )
 
     def _subject(self, world: World) -> str:
