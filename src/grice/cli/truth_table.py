@@ -1,8 +1,11 @@
 """A game from a spreadsheet: utterances down, states across, a `prior` row and a `cost` column."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from math import inf
 from pathlib import Path
+
+import numpy as np
 
 from grice import Game, Table
 from grice.errors import GriceError, brief
@@ -11,46 +14,100 @@ from grice.sheets.reading import Grid, is_blank, read_degree, read_table
 
 _PRIOR, _COST = ("prior", "priors"), ("cost", "costs")
 _UTTERANCE = ("utterance", "utterances")
+_REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "gloss")
+_TOTAL = ("total", "totals", "sum", "grand total")
 _NOTHING = ("na", "n/a", "#n/a", "nan", "null", "-", "–", "—", "0", "0.0", "0,0")
 _LAYOUT = "Put utterances down the first column and states across the top"
 
 
 def read_truth_table(path: Path) -> Game:
     grid = read_table(path)
-    first = int(_has_row_numbers(grid))
-    words = _labels(grid.columns[first], "utterance", lambda row: grid.place(row, first))
-    heads = _labels(grid.header[first + 1 :], "state", lambda n: grid.place(None, first + 1 + n))
-    rows, columns = dict(enumerate(words)), dict(enumerate(heads, first + 1))
-
-    for row in _named(_COST, rows):
-        raise GriceError(f"{grid.place(row, first)}: Costs need a column, not a row. {_LAYOUT}.")
-    for column in _named(_PRIOR, columns):
-        raise GriceError(
-            f"{grid.place(None, column)}: The prior needs a row, not a column. {_LAYOUT}."
-        )
-    prior = _take(_PRIOR, rows, lambda row: grid.place(row, first))
-    cost = _take(_COST, columns, lambda column: grid.place(None, column))
-    if not rows or not columns:
-        raise GriceError(f"{grid.source} has no {'states' if rows else 'utterances'}. {_LAYOUT}.")
+    first, rest = _find_columns(grid)
+    rows = _Labels(enumerate(grid.columns[first]), "utterance", lambda row: grid.place(row, first))
+    columns = _Labels(((n, grid.header[n]) for n in rest), "state", partial(grid.place, None))
+    rows.forbid(_COST, f"Costs need a column, not a row. {_LAYOUT}.")
+    columns.forbid(_PRIOR, f"The prior needs a row, not a column. {_LAYOUT}.")
+    prior, cost = rows.take(_PRIOR), columns.take(_COST)
+    words, states = rows.texts, columns.texts
+    if not words or not states:
+        raise GriceError(f"{grid.source} has no {'states' if words else 'utterances'}. {_LAYOUT}.")
     if prior is not None and cost is not None:
         _check_corner(grid, prior, cost)
 
-    degrees = _degrees(grid, list(rows), list(columns))
-    meanings = Table(degrees, utterance=rows.values(), state=columns.values())
-    weights = list(columns.values()) if prior is None else _prior(grid, prior, columns)
-    costs = None if cost is None else {word: _cost(grid, row, cost) for row, word in rows.items()}
-    return Game(weights, meanings, cost=costs)
-
-
-def _has_row_numbers(grid: Grid) -> bool:
-    """Whether, as R and pandas do by default, a column without a heading numbers the rows."""
-    if len(grid.header) < 3 or not is_blank(grid.header[0]):
-        return False
-    numbers, others = grid.columns[:2]
-    return all(str(cell).isdecimal() for cell in numbers) and (
-        _text(grid.header[1]).casefold() in _UTTERANCE
-        or 2 * sum(map(_is_word, others)) > len(others)
+    degrees = np.array(_degrees(grid, list(words), list(states)))
+    rows.forbid_totals(degrees)
+    columns.forbid_totals(degrees.T)
+    return Game(
+        list(states.values()) if prior is None else _prior(grid, prior, states),
+        Table(degrees, utterance=words.values(), state=states.values()),
+        cost=None if cost is None else {u: _cost(grid, row, cost) for row, u in words.items()},
     )
+
+
+class _Labels:
+    """The distinct names of the rows, or of the columns, by position."""
+
+    def __init__(
+        self, cells: Iterable[tuple[int, object]], kind: str, place: Callable[[int], str]
+    ) -> None:
+        self._place = place
+        positions: dict[str, int] = {}
+        for position, cell in cells:
+            if is_blank(cell):
+                raise GriceError(f"{place(position)}: The {kind} has no name. Give it one.")
+            if (earlier := positions.setdefault(_text(cell), position)) != position:
+                raise self._repeated(_text(cell), position, earlier)
+        self.texts = {position: text for text, position in positions.items()}
+
+    def take(self, names: Sequence[str]) -> int | None:
+        """Remove the prior or the cost from among the labels, and say where it is."""
+        found = self._named(names)
+        if len(found) > 1:
+            raise self._repeated(self.texts[found[1]], found[1], found[0])
+        if not found:
+            return None
+        del self.texts[found[0]]
+        return found[0]
+
+    def forbid(self, names: Sequence[str], problem: str) -> None:
+        if found := self._named(names):
+            raise GriceError(f"{self._place(found[0])}: {problem}")
+
+    def forbid_totals(self, degrees: np.ndarray) -> None:
+        """A line of sums would pass for one more utterance or state. No truth value exceeds 1."""
+        for position in self._named(_TOTAL):
+            if degrees[list(self.texts).index(position)].max() > 1:
+                raise GriceError(
+                    f"{self._place(position)}: These look like totals. Delete them or, if they are "
+                    "part of the model, give them another name."
+                )
+
+    def _named(self, names: Sequence[str]) -> list[int]:
+        return [position for position, text in self.texts.items() if text.casefold() in names]
+
+    def _repeated(self, text: str, here: int, earlier: int) -> GriceError:
+        return GriceError(
+            f"{self._place(here)}: {brief(text)} is also at {self._place(earlier)}. "
+            "Rename or remove one."
+        )
+
+
+def _find_columns(grid: Grid) -> tuple[int, list[int]]:
+    """The column of utterances, and those of figures: not row numbers, and not remarks."""
+    heads = [_text(head).casefold() for head in grid.header]
+    kept = [
+        n
+        for n, cells in enumerate(grid.columns)
+        if not (n and heads[n] in _REMARKS and all(is_blank(c) or _is_word(c) for c in cells))
+    ]
+    named = [n for n in kept if heads[n] in _UTTERANCE]
+    # By default R and pandas write the rows' numbers first, under no heading.
+    if len(kept) > 2 and not heads[0] and all(str(cell).isdecimal() for cell in grid.columns[0]):
+        second = grid.columns[kept[1]]
+        if named or 2 * sum(map(_is_word, second)) > len(second):
+            del kept[0]
+    first = (named or kept)[0]
+    return first, [n for n in kept if n != first]
 
 
 def _is_word(cell: object) -> bool:
@@ -66,36 +123,6 @@ def _text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     return cell if isinstance(cell, str) else label(cell)
-
-
-def _labels(cells: Sequence[object], kind: str, place: Callable[[int], str]) -> list[str]:
-    positions: dict[str, int] = {}
-    for position, cell in enumerate(cells):
-        if is_blank(cell):
-            raise GriceError(f"{place(position)}: The {kind} has no name. Give it one.")
-        earlier = positions.setdefault(_text(cell), position)
-        if earlier != position:
-            raise _repeated(_text(cell), place(position), place(earlier))
-    return list(positions)
-
-
-def _repeated(text: str, here: str, earlier: str) -> GriceError:
-    return GriceError(f"{here}: {brief(text)} is also at {earlier}. Rename or remove one.")
-
-
-def _named(names: Sequence[str], labels: dict[int, str]) -> list[int]:
-    return [position for position, text in labels.items() if text.casefold() in names]
-
-
-def _take(names: Sequence[str], labels: dict[int, str], place: Callable[[int], str]) -> int | None:
-    """Remove the prior or the cost from among the labels, and say where it is."""
-    found = _named(names, labels)
-    if len(found) > 1:
-        raise _repeated(labels[found[1]], place(found[1]), place(found[0]))
-    if not found:
-        return None
-    del labels[found[0]]
-    return found[0]
 
 
 def _check_corner(grid: Grid, row: int, column: int) -> None:

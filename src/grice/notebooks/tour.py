@@ -1,5 +1,6 @@
 import marimo
 
+__generated_with = "0.26.1"
 app = marimo.App(width="medium", app_title="A tour of grice")
 
 with app.setup(hide_code=True):
@@ -31,15 +32,20 @@ def _() -> None:
 
 
 @app.cell
-def _() -> tuple[dict[str, set[str]], list[str]]:
+def _() -> tuple[list[str]]:
     states = ["blue square", "blue circle", "green square"]
+    return (states,)
+
+
+@app.cell
+def _() -> tuple[dict[str, set[str]]]:
     meanings = {
         "blue": {"blue square", "blue circle"},
         "green": {"green square"},
         "circle": {"blue circle"},
         "square": {"blue square", "green square"},
     }
-    return meanings, states
+    return (meanings,)
 
 
 @app.cell(hide_code=True)
@@ -100,62 +106,57 @@ def _(meanings: dict[str, set[str]], states: list[str]) -> None:
 
 
 @app.cell(hide_code=True)
-def _() -> tuple[mo.ui.slider]:
-    sees_all = mo.ui.slider(
-        0, 1, 0.05, value=0.5, show_value=True, label="chance that she has seen all three"
+def _() -> None:
+    mo.md("""
+    ## 3. "Some of the apples are red"
+
+    Each of three apples is red (R) or green (G). "Some" suggests "not all" because she would
+    have said "all" if she could. But perhaps she has seen only two of them. The less he trusts
+    her view, the more room "some" leaves for RRR.
+    """)
+
+
+@app.function
+def apples(sees_all: float) -> Game:
+    world = World(
+        state=["RRR", "RRG", "RGR", "GRR", "RGG", "GRG", "GGR", "GGG"],
+        access={3: sees_all, 2: 1 - sees_all},
+        seen=lambda state, access: state[:access],
     )
-    mo.vstack([
-        mo.md("""
-        ## 3. "Some of the apples are red"
-
-        Each of three apples is red (R) or green (G). "Some" suggests "not all" because she would
-        have said "all" if she could. But perhaps she has seen only two of them. The less he trusts
-        her view, the more room "some" leaves for RRR.
-        """),
-        sees_all,
-    ])  # fmt: skip
-    return (sees_all,)
-
-
-@app.cell
-def _(sees_all: mo.ui.slider) -> None:
-    apples = Game(
-        World(
-            state=["RRR", "RRG", "RGR", "GRR", "RGG", "GRG", "GGR", "GGG"],
-            access={3: sees_all.value, 2: 1 - sees_all.value},
-            seen=lambda state, access: state[:access],
-        ),
-        {
-            "all": lambda state: "G" not in state,
-            "some": lambda state: "R" in state,
-            "none": lambda state: "R" not in state,
-            "(silence)": True,
-        },
-        knows="seen",
-    )
-    apples.hearer(2).table("state")
+    quantifiers = {
+        "all": lambda state: "G" not in state,
+        "some": lambda state: "R" in state,
+        "none": lambda state: "R" not in state,
+        "(silence)": True,
+    }
+    return Game(world, quantifiers, knows="seen")
 
 
 @app.cell(hide_code=True)
 def _() -> tuple[mo.ui.slider]:
-    informed = mo.ui.slider(
-        0, 1, 0.05, value=0.7, show_value=True, label="chance that she knows about both juices"
-    )
-    mo.vstack([
-        mo.md("""
-        ## 4. "Apple or orange"
-
-        Someone who knows which juices there are always has something better to say than "or". So
-        the word tells the hearer that she does not know. Move the slider to 1: he is then sure
-        that "or" is never said, and can make nothing of it.
-        """),
-        informed,
-    ])  # fmt: skip
-    return (informed,)
+    view = mo.ui.slider(0, 1, 0.05, 0.5, show_value=True, label="chance that she saw all three")
+    mo.vstack([view])
+    return (view,)
 
 
 @app.cell
-def _(informed: mo.ui.slider) -> None:
+def _(view: mo.ui.slider) -> None:
+    apples(view.value).hearer(2).table("state")
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    mo.md("""
+    ## 4. "Apple or orange"
+
+    Someone who knows which juices there are always has something better to say than "or". So
+    the word tells the hearer that she does not know. Move the slider to 1: he is then sure
+    that "or" is never said, and can make nothing of it.
+    """)
+
+
+@app.function
+def juices(knows_both: float) -> Game:
     menus = cross("apple", "orange")
     questions = {
         "both": lambda s: (s.apple, s.orange),
@@ -163,25 +164,34 @@ def _(informed: mo.ui.slider) -> None:
         "orange?": lambda s: s.orange,
         "any juice?": lambda s: s.apple or s.orange,
     }
-    _rest = (1 - informed.value) / 3
-    juices = Game(
-        World(
-            state=menus,
-            question={q: informed.value if q == "both" else _rest for q in questions},
-            seen=lambda state, question: frozenset(cell(questions[question], state, menus)),
-        ),
-        {
-            "apple": lambda state: state.apple,
-            "no apple": lambda state: not state.apple,
-            "orange": lambda state: state.orange,
-            "no orange": lambda state: not state.orange,
-            "apple and orange": lambda state: state.apple and state.orange,
-            "apple or orange": lambda state: state.apple or state.orange,
-            "no juice": lambda state: not state.apple and not state.orange,
-        },
-        knows="seen",
+    world = World(
+        state=menus,
+        question={q: knows_both if q == "both" else (1 - knows_both) / 3 for q in questions},
+        seen=lambda state, question: frozenset(cell(questions[question], state, menus)),
     )
-    mo.vstack([juices.hearer(2).table("state"), juices.hearer(2).table("question")])
+    answers = {
+        "apple": lambda state: state.apple,
+        "no apple": lambda state: not state.apple,
+        "orange": lambda state: state.orange,
+        "no orange": lambda state: not state.orange,
+        "apple and orange": lambda state: state.apple and state.orange,
+        "apple or orange": lambda state: state.apple or state.orange,
+        "no juice": lambda state: not state.apple and not state.orange,
+    }
+    return Game(world, answers, knows="seen")
+
+
+@app.cell(hide_code=True)
+def _() -> tuple[mo.ui.slider]:
+    informed = mo.ui.slider(0, 1, 0.05, 0.7, show_value=True, label="chance that she knows both")
+    mo.vstack([informed])
+    return (informed,)
+
+
+@app.cell
+def _(informed: mo.ui.slider) -> None:
+    _hearer = juices(informed.value).hearer(2)
+    mo.vstack([_hearer.table("state"), _hearer.table("question")])
 
 
 @app.cell(hide_code=True)

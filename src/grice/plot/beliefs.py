@@ -17,21 +17,23 @@ from grice.sheets.figures import is_number
 
 _MOST_BARS = 40
 _MOST_LINES = 7
-_MOST_TICKS = 12
+_FEW = 12
 
 
 def distribution(dist: Dist, *, ax: Axes | None = None) -> Axes:
-    """A bar for each value. Of more than 40 the likeliest are shown, unless they are numbers."""
+    """A bar for each value.
+
+    Of more than 12 values, the impossible ones are left out. Of more than 40, the likeliest are
+    shown, unless they are numbers, which go along an axis.
+    """
     _require_dist(dist, "distribution takes a Dist, such as hearer.learn(utterance)")
     values, logs, name = dist.domain.values, np.asarray(dist.logs), _name(dist)
-    shown, title = np.arange(len(values)), ""
-    if len(values) > _MOST_BARS:
-        if all(is_number(value) and np.isfinite(float(value)) for value in values):
-            return _stems(np.array(values, float), np.exp(logs), name, axes(ax, 6, 3.5))
-        shown = np.flatnonzero(logs > -np.inf)
-        if len(shown) > _MOST_BARS:
-            title = f"The {_MOST_BARS} likeliest of {len(shown):,} possible values"
-            shown = np.argsort(-logs, kind="stable")[:_MOST_BARS]
+    if len(values) > _MOST_BARS and all(is_number(v) and abs(v) < np.inf for v in values):
+        return _stems(np.array(values, float), np.exp(logs), name, axes(ax, 6, 3.5))
+    shown, title = np.flatnonzero((logs > -np.inf) | (len(values) <= _FEW)), ""
+    if len(shown) > _MOST_BARS:
+        title = f"The {_MOST_BARS} likeliest of {len(shown):,} possible values"
+        shown = np.argsort(-logs, kind="stable")[:_MOST_BARS]
     names = labels(values[at] for at in shown)
     lines = text.wrapped(names)
     each = text.line_height() * (2.3 if any("\n" in line for line in lines) else 1.5)
@@ -42,7 +44,7 @@ def distribution(dist: Dist, *, ax: Axes | None = None) -> Axes:
     ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(ax.get_xlim()[1], 1)])
     text.name_axes(ax, "probability", name, title)
     text.label_rows(ax, names)
-    if len(ax.get_yticks()) == len(shown):
+    if len(ax.get_yticks()) == len(shown) and exp(logs.max()) > 0.05:
         ax.bar_label(bars, [text.probability(log) for log in logs[shown]], padding=3)
     open_frame(ax)
     return ax
@@ -81,7 +83,7 @@ def levels(belief: Callable[[int], Dist], levels: Iterable[int], *, ax: Axes | N
     ranked = np.argsort(-peaks, kind="stable")
     if len(ranked) > _MOST_LINES:
         ranked = ranked[peaks[ranked] > 0]
-    named, others = np.sort(ranked[:_MOST_LINES]), ranked[_MOST_LINES:]
+    named = np.sort(ranked[:_MOST_LINES])
     names = labels(values.values[at] for at in named)
 
     ax = axes(ax, 5.5 + text.text_width(text.wrapped(names)), 3.6)
@@ -89,19 +91,18 @@ def levels(belief: Callable[[int], Dist], levels: Iterable[int], *, ax: Axes | N
         ax.plot(steps, heights[at], clip_on=False, **line_style(index, len(steps)))[0]
         for index, at in enumerate(named)
     ]
-    if len(others):
-        handles += ax.plot(steps, heights[others].sum(axis=0), color="0.6", linewidth=1, zorder=1)
-        names.append(f"{len(others):,} others, together")
     half = min(np.diff(steps), default=1) / 4
     for reason, missing in gaps.items():
         handles += [ax.axvspan(n - half, n + half, **MISSING) for n in missing][:1]
         names.append(reason)
-    ax.set_ylim(-0.02, 1.02)
-    if len(steps) <= _MOST_TICKS:
+    top = 1 if peaks.max() > 0.25 else 1.1 * peaks.max()
+    ax.set_ylim(-0.02 * top, 1.02 * top)
+    if len(steps) <= _FEW:
         ax.set_xticks(steps)
     else:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    text.name_axes(ax, "level", "probability")
+    title = f"The {len(named)} likeliest of {len(ranked):,} possible values"
+    text.name_axes(ax, "level", "probability", title if len(named) < len(ranked) else "")
     text.legend(ax, handles, names, _name(next(iter(dists.values()))))
     open_frame(ax)
     return ax

@@ -11,7 +11,7 @@ from grice import Hearer, Speaker, Table
 from grice.errors import GriceError
 from grice.plot import text
 from grice.plot.canvas import axes, hatch_background
-from grice.sheets import label, labels
+from grice.sheets import labels
 
 _CELL = (0.6, 0.38)  # inches
 _LARGEST = (9.0, 10.0)  # inches, for all the cells
@@ -82,7 +82,7 @@ class _Grid:
         text.label_columns(ax, self._columns)
         width, height = np.divide(text.room(ax), numbers.shape[::-1])
         roomy = height >= text.line_height()
-        if roomy and width >= text.text_width(["<.01" if self._fractions else "-0.123"]):
+        if roomy and width >= text.text_width(["<.01" if self._fractions else "-0.0123"]):
             image.set_clim(self._least, 1 if self._fractions else self._most)
             self._write_numbers(ax, np.ma.filled(image.norm(numbers), 0))
         else:
@@ -105,7 +105,8 @@ class _Grid:
             if self._fractions and not np.isinf(number):
                 figure = text.probability(logs[row, column])
             else:
-                figure = label(float(f"{number:.3g}"))
+                figure = f"{number:.0f}" if 100 <= abs(number) < 1e5 else f"{number:.3g}"
+                figure = figure.replace("inf", "∞")
             ink = "white" if shades[row, column] > 0.62 else "0.45" if figure == "0" else "black"
             ax.text(column, row, figure, ha="center", va="center", color=ink, in_layout=False)
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_KEYS = 14  # in a legend
 _FEW = 8  # so many values of a setting each get a tick on a map
-_PHASES = ("#E3E3E3", *COLOURS[:-2], COLOURS[-1])
+_PHASES = (COLOURS[1], COLOURS[0], *COLOURS[2:])
 
 
 def sweep(
@@ -42,7 +42,7 @@ def sweep(
     scale = _Scale(points.column(x))
     groups, codes = points.grouped(others)
     lines = [(group, result) for group in range(len(groups)) for result in results]
-    names = _line_names(labels(groups) if others else [], labels(results))
+    names = _line_names(_short_labels(groups) if others else [], labels(results))
     heights = {result: points.numbers(result) for result in results}
 
     key = text.text_width(text.wrapped(names[:200])) + 0.7 if len(lines) > 1 else 0
@@ -126,6 +126,18 @@ def phase_map(
     up.mark_y(ax)
     across.mark_x(ax)
     return ax
+
+
+def _short_labels(values: Sequence[Any]) -> list[str]:
+    """Labels with floats cut to three digits, if that tells them apart."""
+
+    def short(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(short, value))
+        return float(f"{value:.3g}") if isinstance(value, float) and abs(value) < 100 else value
+
+    names = labels(map(short, values))
+    return names if len(set(names)) == len(names) else labels(values)
 
 
 def _line_names(groups: Sequence[str], results: Sequence[str]) -> list[str]:
@@ -217,11 +229,7 @@ class _Scale:
 
     @property
     def names(self) -> list[str]:
-        if self._measured:
-            return []
-        short = [float(f"{v:.3g}") if isinstance(v, float) else v for v in self.values]
-        names = labels(short)
-        return names if len(set(names)) == len(names) else labels(self.values)
+        return [] if self._measured else _short_labels(self.values)
 
     @property
     def slant(self) -> float:

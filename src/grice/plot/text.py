@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from math import ceil, exp
 from typing import Any
 
@@ -14,7 +15,7 @@ from rich.cells import cell_len
 
 from grice.sheets.labels import visible
 
-_WIDTH = 30  # characters in a line of a label
+_WIDTH, _WIDEST = 30, 48  # characters in a line of a label
 _SLANT = 45
 _MORE_SCRIPTS = (  # fonts for the scripts that Matplotlib's own lacks, on Linux, macOS and Windows
     *("Noto Sans CJK JP", "Droid Sans Fallback", "WenQuanYi Zen Hei", "Arial Unicode MS"),
@@ -50,21 +51,46 @@ def room(ax: Axes) -> tuple[float, float]:
 
 
 def wrapped(texts: Sequence[str], lines: int = 2) -> list[str]:
-    """Distinct labels in so many lines. Longer ones lose their middle, but stay distinct."""
-    short = [_wrap(text, lines) for text in texts]
+    """Distinct labels in so many lines.
+
+    Those that are too long lose first the words that they share at either end, then their middle.
+    """
+    long = [text for text in texts if _wrap(text, lines) is None]
+    cut = dict(zip(long, _cores(long), strict=True))
+    short = [_wrap(cut.get(text, text), lines) or _ends(cut[text], lines) for text in texts]
     counts = Counter(short)
     return [text if counts[text] == 1 else f"{text} #{n}" for n, text in enumerate(short, 1)]
 
 
-def _wrap(text: str, lines: int) -> str:
-    if len(text) <= _WIDTH:
-        return text
-    rows = textwrap.wrap(text, _WIDTH)
-    if len(rows) <= lines:
-        return "\n".join(rows)
-    if lines == 1:
-        return f"{text[: _WIDTH * 2 // 3]}…{text[-_WIDTH * 2 // 3 :]}"
-    return "\n".join([*rows[: lines - 1], f"…{text[1 - _WIDTH :].lstrip()}"])
+def _wrap(text: str, lines: int) -> str | None:
+    """The text in lines that are no wider than they need be, if it fits."""
+    for width in range(max(_WIDTH, len(text) // lines), _WIDEST + 1):
+        if len(rows := textwrap.wrap(text, width)) <= lines:
+            return "\n".join(rows) or " "
+    return None
+
+
+def _cores(texts: Sequence[str]) -> Sequence[str]:
+    if len(set(texts)) < 2:
+        return texts
+    phrases = [text.split() for text in texts]
+    start = _shared(phrases)
+    end = _shared([words[start:][::-1] for words in phrases])
+    return [
+        " ".join(["…"] * bool(start) + words[start : len(words) - end] + ["…"] * bool(end))
+        for words in phrases
+    ]
+
+
+def _shared(phrases: Sequence[Sequence[str]]) -> int:
+    """How many words all the phrases start with."""
+    columns = zip(*phrases, strict=False)
+    return len(list(takewhile(lambda words: len(set(words)) == 1, columns)))
+
+
+def _ends(text: str, lines: int) -> str:
+    half = _WIDEST // 2 if lines == 1 else _WIDEST - 1
+    return text[:half] + ("…" if lines == 1 else "…\n") + text[-half:]
 
 
 def label_rows(ax: Axes, texts: Sequence[str]) -> None:

@@ -35,19 +35,19 @@ def _inert(text: str) -> str:
 def data_frame(sheet: Sheet) -> "DataFrame":
     import pandas as pd
 
-    keys = [_index(sheet.column(n), sheet.columns[n]) for n in range(sheet.labels)]
+    keys = [pandas_index(sheet.column(n), sheet.columns[n]) for n in range(sheet.labels)]
     figures = {
         n: [float(cell) if isinstance(cell, Probability) else cell for cell in sheet.column(n)]
         for n in range(sheet.labels, len(sheet.columns))
     }
     frame = pd.DataFrame(figures, index=pd.RangeIndex(len(sheet.rows)))
-    frame.columns = _index(sheet.columns[sheet.labels :], None)
+    frame.columns = pandas_index(sheet.columns[sheet.labels :], None)
     if keys:
         frame.index = keys[0] if len(keys) == 1 else pd.MultiIndex.from_arrays(keys)
     return frame
 
 
-def _index(values: Sequence[object], name: object) -> "Index":
+def pandas_index(values: Sequence[object], name: object) -> "Index":
     """The user's own values or, where one cannot be hashed and so cannot index, their labels."""
     import pandas as pd
 

@@ -31,6 +31,9 @@ def read_workbook(source: str, content: bytes) -> Grid:
             f"{source} cannot be opened as a workbook ({error}). Save it again as xlsx, without a "
             "password, or as CSV."
         ) from error
+    # Beside a sheet with a table, one that holds only lines of text is a note about it.
+    tables = {name: rows for name, rows in sheets.items() if sum(r.filled > 1 for r in rows) > 1}
+    sheets = tables or sheets
     if len(sheets) > 1:
         raise GriceError(
             f"{source} has several filled sheets: {listed(sheets)}. Hide or delete all but the "
