@@ -16,6 +16,7 @@ from grice.maths.arrays import Array
 _MOST_STEPS = 300
 _STEEP = 1.0  # a gain in log density
 _LEVEL = 1e-4  # a smaller gain is not worth another method
+_BOLD = 1e-6  # a caution
 _BISECTIONS = 16
 
 
@@ -35,8 +36,8 @@ def climb(objective: Objective, point: Point, tolerance: float, reach: Array = N
         newton = _Newton(slopes.gradient, curvature, objective.size(point.x), low, high)
         trial, caution = _step(objective, point, newton, caution, tolerance)
         if trial is point:
-            newton = newton._replace(low=low, high=high)
-            return Summit(point, slopes.reach, newton.step(1.0)[1] < max(_LEVEL, 10 * tolerance))
+            _, promise = newton._replace(curvature=slopes.information).step(1.0)
+            return Summit(point, slopes.reach, promise < _LEVEL)
         before, slopes = slopes, objective.slopes(trial, slopes.reach)
         if trial.height - point.height > _STEEP:
             curvature = slopes.information
@@ -70,7 +71,7 @@ class _Newton(NamedTuple):
         roots = np.sqrt(np.maximum(values, 1e-14))
         target = vectors.T @ (gradient[free] * unit) / roots
         low, high = self.low[free] / unit, self.high[free] / unit
-        best = lsq_linear(roots[:, None] * vectors.T, target, (low, high), "bvls", 1e-14).x
+        best = lsq_linear(roots[:, None] * vectors.T, target, (low, high), "bvls", 1e-14).x  # type: ignore[operator]
         step[free] = best * unit
         # Overshoot a bound that is reached, so that clipping lands on it exactly.
         promise = gradient @ step - step @ self.curvature @ step / 2
@@ -82,9 +83,11 @@ def _step(
     objective: Objective, point: Point, newton: _Newton, caution: float, tolerance: float
 ) -> tuple[Point, float]:
     """A higher point, or else the same one; and the caution for next time."""
+    step, promise = newton.step(caution)
+    if not promise > tolerance:  # perhaps only because a parameter's scale is far above 1
+        step, promise = newton.step(caution := _BOLD)
     fenced = False
     while True:
-        step, promise = newton.step(caution)
         if not promise > tolerance:
             return point, caution
         trial = objective.at(point.x + step, point)
@@ -93,7 +96,8 @@ def _step(
         if trial.height == -inf and not fenced:
             newton, fenced = _fence(objective, point, newton, step), True
         else:
-            caution = max(4 * caution, 0.25 / abs(step / newton.size).max())
+            caution = max(4 * caution, 1 / abs(step / newton.size).max())
+        step, promise = newton.step(caution)
     kept = (trial.height - point.height) / promise
     while kept > 1.3:
         further = objective.at(point.x + 2 * (trial.x - point.x), point)
@@ -106,7 +110,7 @@ def _step(
 def _fence(objective: Objective, point: Point, newton: _Newton, step: Array) -> _Newton:
     """Stop each coordinate short of where it alone makes the data impossible."""
     low, high = newton.low.copy(), newton.high.copy()
-    for at in np.flatnonzero(step):
+    for at in np.flatnonzero(step).tolist():
         if objective.along(point, at, point.x[at] + step[at]).height > -inf:
             continue
         safe, unsafe = 0.0, step[at]

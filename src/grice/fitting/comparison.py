@@ -9,14 +9,14 @@ from grice.errors import GriceError, brief, listed, suggest
 from grice.fitting.diagnostics import Loo, leave_one_out, summed
 from grice.fitting.estimate import Fit
 from grice.fitting.problem import Problem, computing
+from grice.fitting.result import Result
 from grice.fitting.sampling import Posterior
 from grice.sheets import Sheet
 
-Result = Fit | Posterior
 Columns = dict[str, Sequence[Any]]
 
 
-def compare(results: Mapping[Hashable, Result], by: str | Iterable[str] | None = None) -> Sheet:
+def compare(results: Mapping[Any, Result], by: str | Iterable[str] | None = None) -> Sheet:
     """Compare named results `by` "aic", "loo", "evidence" or several, best first on the first.
 
     The default is "loo" if all are posteriors, and otherwise "aic". What a criterion needs and a
@@ -25,7 +25,7 @@ def compare(results: Mapping[Hashable, Result], by: str | Iterable[str] | None =
     if not isinstance(results, Mapping) or not results:
         raise GriceError('Name the results to compare, as in compare({"literal": fit1, ...}).')
     for name, result in results.items():
-        if not isinstance(result, Fit | Posterior):
+        if not isinstance(result, Result):
             raise GriceError(f"{brief(name)} is not a result of fit(...) or posterior(...).")
     if by is None:
         by = "loo" if all(isinstance(r, Posterior) for r in results.values()) else "aic"
@@ -35,20 +35,17 @@ def compare(results: Mapping[Hashable, Result], by: str | Iterable[str] | None =
             raise GriceError(f"There is no criterion {name!r}. {suggest(name, _CRITERIA)}")
     _check_same_data({name: result.problem for name, result in results.items()})
 
-    notes, fits = [], {}
-    if set(criteria) != {"loo"}:
-        fits = {n: r if isinstance(r, Fit) else Fit(r.problem) for n, r in results.items()}
+    notes: list[str] = []
+    fits = {} if set(criteria) == {"loo"} else {n: _maximised(r) for n, r in results.items()}
     columns: Columns = {"parameters": [r.problem.space.size for r in results.values()]}
-    for name in criteria:
-        if name == "loo":
-            drawn = {n: _drawn(r) for n, r in results.items()}
-            found = {
-                n: r.loo() if isinstance(r, Posterior) else _exact(r) for n, r in drawn.items()
-            }
+    for criterion in criteria:
+        if criterion == "loo":
+            drawn = {name: _drawn(result) for name, result in results.items()}
+            found = {name: _loo(result) for name, result in drawn.items()}
             columns |= _by_loo(list(found.values()))
             notes += _doubts(drawn, found)
         else:
-            columns |= (_by_aic if name == "aic" else _by_evidence)(list(fits.values()))
+            columns |= (_by_aic if criterion == "aic" else _by_evidence)(list(fits.values()))
     if "aic" in criteria and (modes := [n for n, fit in fits.items() if fit.problem.has_priors]):
         notes.append(f"AIC and BIC are taken at the posterior mode for {listed(modes)}.")
     rows = list(zip(results, *columns.values(), strict=True))
@@ -81,17 +78,28 @@ def _by_evidence(fits: Sequence[Fit]) -> Columns:
     }
 
 
+def _maximised(result: Result) -> Fit:
+    if isinstance(result, Fit):
+        return result
+    result.problem.check_unchanged()
+    return Fit(result.problem)
+
+
 def _drawn(result: Result) -> Result:
     """A posterior, unless there is no parameter to draw."""
-    needed = isinstance(result, Fit) and result.free_parameters
-    return Posterior(result.problem) if needed else result
+    if isinstance(result, Posterior):
+        return result
+    result.problem.check_unchanged()
+    return Posterior(result.problem) if result.problem.space.size else result
 
 
-def _exact(fit: Fit) -> Loo:
+def _loo(result: Result) -> Loo:
     """A model without free parameters learns nothing from the other trials."""
+    if isinstance(result, Posterior):
+        return result.loo()
     with computing():
-        logs = np.concatenate(fit.problem.objective().at(fit.problem.known).logs)
-    return leave_one_out(fit.problem, logs[None, None], {})
+        logs = np.concatenate(result.problem.objective().at(result.problem.known).logs)
+    return leave_one_out(result.problem, logs[None, None], {})
 
 
 def _by_loo(found: Sequence[Loo]) -> Columns:

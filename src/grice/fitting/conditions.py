@@ -34,10 +34,23 @@ class Conditions(NamedTuple):
     values: tuple[tuple[Value, ...], ...]
     codes: Array
     """The condition of each row of the data."""
+    positional: int = 0
+    """How many of them the function takes by position alone, as `hearer.learn` does."""
+
+
+def ask(function: Callable[..., Any], condition: dict[str, Value], positional: int) -> Any:
+    if not positional:
+        return function(**condition)
+    pairs = list(condition.items())
+    return function(*(value for _, value in pairs[:positional]), **dict(pairs[positional:]))
 
 
 class Misread(GriceError):
     """Rows that the model could not answer. It may do better at other values of its parameters."""
+
+    def __init__(self, message: str, answered: int = 0) -> None:
+        super().__init__(message)
+        self.answered = answered
 
 
 def from_labels(trials: Trials, axes: Mapping[str, Sequence[Value]]) -> Conditions:
@@ -81,7 +94,8 @@ def from_function(
                     values, answers = others, other_answers
                     continue
             column.converts = not column.converts
-    return _merged(trials, tuple(column.name for column in columns), values, groups)
+    read = _merged(trials, tuple(column.name for column in columns), values, groups)
+    return read._replace(positional=sum(column.positional for column in columns))
 
 
 def _merged(
@@ -119,8 +133,7 @@ class _Column:
     """The ways to read the cells of one column, the likeliest first."""
 
     def __init__(self, trials: Trials, argument: inspect.Parameter, labels: _Labels) -> None:
-        if argument.kind is argument.POSITIONAL_ONLY:
-            raise GriceError(f"Columns are passed by name, so {argument.name!r} must allow that.")
+        self.positional = argument.kind is argument.POSITIONAL_ONLY
         self.name, self.position = argument.name, trials.position(argument.name)
         self.optional, self._default = argument.default is not argument.empty, argument.default
         self.labels, self._grid = labels, trials.grid
@@ -196,34 +209,41 @@ def _read_rows(
     if failures:
         lines = [_complaint(trials, columns, *failure) for failure in failures[:_MOST_REPORTED]]
         more = ["There are more such rows."] * (len(failures) > _MOST_REPORTED)
-        raise Misread("\n".join(lines + more)) from failures[0][1]
+        raise Misread("\n".join(lines + more), len(values)) from failures[0][1]
     return values, answers
 
 
 def _read_row(
     trials: Trials, function: Callable[..., Any], columns: Sequence[_Column], row: int
 ) -> tuple[tuple[Value, ...], Hashable]:
+    """The first reading that the function accepts, and a fingerprint of its answer."""
     cells = [trials.cell(row, column.position) for column in columns]
+
+    def answer(reading: Sequence[Value]) -> Any:
+        condition = {column.name: value for column, value in zip(columns, reading, strict=True)}
+        return ask(function, condition, sum(column.positional for column in columns))
+
     errors = []
     for reading in islice(_readings(columns, cells), _MOST_READINGS):
-        arguments = {column.name: value for column, value in zip(columns, reading, strict=True)}
         try:
-            answer = function(**arguments)
+            answered = answer(reading)
+            break
         except Exception as error:
             errors.append(error)
-            continue
-        for column, cell in zip(columns, cells, strict=True):
-            if (
-                is_blank(cell)
-                and not column.optional
-                and _takes_anything(function, arguments, column)
-            ):
-                raise GriceError("a cell is empty")
-        prediction = as_prediction(answer)
-        if isinstance(prediction, Slider):
-            return reading, (prediction.mean, prediction.sd)
-        return reading, (key(prediction.domain.values), prediction.logs.tobytes())
-    raise errors[0]
+    else:
+        raise errors[0]
+    # That the function accepts an empty cell shows nothing if it accepts nonsense too.
+    for at, column in enumerate(columns):
+        if is_blank(cells[at]) and not column.optional:
+            try:
+                answer([*reading[:at], "\0", *reading[at + 1 :]])
+            except Exception:
+                continue
+            raise GriceError("A cell is empty.")
+    prediction = as_prediction(answered)
+    if isinstance(prediction, Slider):
+        return reading, (prediction.mean, prediction.sd)
+    return reading, (key(prediction.domain.values), prediction.logs.tobytes())
 
 
 def _readings(columns: Sequence[_Column], cells: Sequence[Value]) -> Iterator[tuple[Value, ...]]:
@@ -235,17 +255,6 @@ def _readings(columns: Sequence[_Column], cells: Sequence[Value]) -> Iterator[tu
         for ranks in product(*(range(min(depth, len(each))) for each in options)):
             if depth - 1 in ranks:
                 yield tuple(each[rank] for each, rank in zip(options, ranks, strict=True))
-
-
-def _takes_anything(
-    function: Callable[..., Any], arguments: Mapping[str, Value], column: _Column
-) -> bool:
-    """Whether the function would accept nonsense too, so that accepting a blank shows nothing."""
-    try:
-        function(**{**arguments, column.name: "\0"})
-    except Exception:
-        return False
-    return True
 
 
 def _complaint(trials: Trials, columns: Sequence[_Column], row: int, error: Exception) -> str:

@@ -29,7 +29,7 @@ class Loo:
 
 
 def leave_one_out(problem: Problem, logs: Array, samples: Mapping[str, Array]) -> Loo:
-    """`logs` is over [chain, draw, cell]. Leaving out any one trial of a cell has the same effect."""
+    """`logs` is over [chain, draw, cell]. Each trial of a cell is predicted alike."""
     scores, shapes = logs[0, 0].copy(), np.zeros(logs.shape[-1])
     # A cell that no parameter affects has no weights to smooth.
     if (varies := np.ptp(logs, axis=(0, 1)) > 1e-12).any():

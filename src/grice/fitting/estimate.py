@@ -13,11 +13,13 @@ from grice.fitting.evidence import Evidence, integrate
 from grice.fitting.parameters import Block
 from grice.fitting.predictions import Predictions
 from grice.fitting.problem import Model, Problem, computing
+from grice.fitting.result import Result
 from grice.fitting.search import maximise
 from grice.fitting.tasks import read_tasks
 from grice.fitting.uncertainty import Uncertainty, assess
+from grice.lazy import lazy
 from grice.maths.arrays import Array
-from grice.sheets import Displayable, Sheet
+from grice.sheets import Sheet
 
 STARTS = 6
 
@@ -63,11 +65,9 @@ def check_whole(least: int, **settings: object) -> None:
             raise GriceError(f"{name} must be a whole number, {least} or more, not {brief(given)}.")
 
 
-class Fit(Displayable):
-    """The estimates of a model's parameters, and how well it fits."""
+class Fit(Result):
+    """The estimates of a model's parameters, in `params`, and how well it fits."""
 
-    params: dict[str, Any]
-    """Each parameter: a float, an array, or a dict of those by the labels of its column."""
     standard_errors: dict[str, Any]
     """The same for the free ones: NaN on a bound, and infinite if the data cannot identify it."""
     log_likelihood: float
@@ -78,7 +78,6 @@ class Fit(Displayable):
     free_parameters: int
     on_bound: tuple[str, ...]
     unidentified: tuple[str, ...]
-    converged: bool
 
     def __init__(self, problem: Problem, starts: int = STARTS) -> None:
         self.problem, space = problem, problem.space
@@ -98,30 +97,27 @@ class Fit(Displayable):
         self.aic = 2 * space.size - 2 * self.log_likelihood
         self.bic = log(self.trials) * space.size - 2 * self.log_likelihood
         self.converged = search.converged
-        names = [name for block in space.blocks for name in block.labels()]
-        estimates, sizes, *flags = (
-            (
-                [number for array in arrays for number in array.ravel().tolist()]
-                for arrays in (values.values(), *zip(*errors.values(), strict=True))
+        entries = [
+            entry
+            for b in space.blocks
+            for entry in zip(
+                b.labels(), values[b.name].flat, *errors[b.name].reshape(4, -1), strict=True
             )
-            if names
-            else ([], [], [], [], [])
-        )
+        ]
+        self._rows = tuple((name, float(value), float(error)) for name, value, error, *_ in entries)
         self.on_bound, self._on_edge, self.unidentified = (
-            tuple(name for name, flagged in zip(names, each, strict=True) if flagged)
-            for each in flags
+            tuple(entry[0] for entry in entries if entry[flag]) for flag in (3, 4, 5)
         )
-        self._rows = tuple(zip(names, estimates, sizes, strict=True))
         self._notes = tuple(self._remarks())
-        self._predictions = Predictions(problem, [values])
+        self._predicted = problem.predict(values)
 
     def predictions(self) -> Predictions:
-        """Predicted against observed responses, with r²."""
         return self._predictions
 
     def evidence(self, draws: int = 4096) -> Evidence:
         """The log marginal likelihood with its error, where there are few parameters."""
         check_whole(256, draws=draws)
+        self.problem.check_unchanged()
         return integrate(self.problem, [self._search.best, *self._search.summits], draws)
 
     def sheet(self, limit: int | None = None) -> Sheet:
@@ -129,17 +125,18 @@ class Fit(Displayable):
         columns = ("parameter", "estimate", "standard error")
         return Sheet(title, columns, self._rows, notes=self._notes).sheet(limit)
 
+    @lazy
+    def _predictions(self) -> Predictions:
+        return Predictions(self.problem, [self._predicted])
+
     def _remarks(self) -> Iterator[str]:
         yield (
             f"Log-likelihood {self.log_likelihood:.3f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}; "
             f"{self.trials:,} trials."
         )
-        if summits := self._search.summits:
-            if self._search.agreeing < len(summits):
-                yield (
-                    f"Reached from {self._search.agreeing} of {len(summits)} starts; the others "
-                    "stopped lower."
-                )
+        agreeing, starts = self._search.agreeing, len(self._search.summits)
+        if agreeing < starts:
+            yield f"{agreeing} of {starts} starts led straight here; the others stopped lower."
         if not self.converged:
             yield "The search was still climbing when it stopped. Narrow the bounds."
         if self.on_bound:

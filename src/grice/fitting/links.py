@@ -11,7 +11,7 @@ import numpy as np
 
 from grice.errors import GriceError, brief, facts, listed
 from grice.fitting import conditions
-from grice.fitting.conditions import Conditions
+from grice.fitting.conditions import Conditions, ask
 from grice.fitting.responses import YES_OR_NO, Prediction, Slider, as_prediction
 from grice.fitting.trials import Trials, alike, members
 from grice.maths.arrays import Array, namespace
@@ -179,8 +179,8 @@ class FunctionLink(Link):
         self._index: Array = None
 
     def predictions(self, returned: Any) -> list[Prediction]:
-        function = _as_function(returned)
-        answers = [as_prediction(function(**condition)) for condition in self.conditions]
+        function, positional = _as_function(returned), self.read.positional
+        answers = [as_prediction(ask(function, each, positional)) for each in self.conditions]
         if not self._fields:
             self._fields = [self.reported(a) if isinstance(a, Dist) else () for a in answers]
         return [
@@ -279,9 +279,9 @@ def _as_function(returned: Any) -> Callable[..., Any]:
 
 
 def _response_axes(trials: Trials, table: Table) -> tuple[str, ...]:
-    """The axes named as the response's columns are, or else the last ones."""
+    """The axes named as the response's columns are, or else the last one."""
     axes = tuple(table.axes)
-    return trials.response_among(axes) or axes[-max(len(trials.response), 1) :]
+    return trials.response_among(axes) or axes[-1:]
 
 
 def _check_normalised(rows: Array, asked: Sequence[str]) -> None:

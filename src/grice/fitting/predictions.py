@@ -1,15 +1,17 @@
 """Predicted against observed responses."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from math import nan
 
 import numpy as np
 
+from grice import limits
 from grice.fitting.links import Link
-from grice.fitting.problem import Problem, computing
+from grice.fitting.problem import Problem
 from grice.fitting.responses import Prediction, Slider
 from grice.maths.arrays import Array
+from grice.probability.dist import Dist
 from grice.probability.values import Value, key
 from grice.sheets import Displayable, Probability, Sheet
 
@@ -23,14 +25,21 @@ class Predictions(Displayable):
     they are mean responses. `r2` is the squared correlation of the two columns.
     """
 
-    def __init__(self, problem: Problem, draws: Sequence[Mapping[str, Array]]) -> None:
+    def __init__(self, problem: Problem, draws: Iterable[Sequence[Sequence[Prediction]]]) -> None:
+        """`draws` are results of `problem.predict`, which are averaged."""
         tallies: defaultdict[Hashable, _Tally] = defaultdict(_Tally)
-        with computing():
-            for values in draws:
-                for task, link, returned in problem.returns(values):
-                    for at, prediction in enumerate(link.predictions(returned)):
-                        code = link.read.codes[link.first_rows[link.cells[at][0]]]
-                        tallies[task, code].add(link, at, prediction)
+        parts = [pair for group in problem.groups for pair in group.links.items()]
+        repeats = 0
+        for draw in draws:
+            repeats += 1
+            size = sum(p.possible.sum() for each in draw for p in each if isinstance(p, Dist))
+            limits.check(
+                "values", "The table of predictions", {"rows": int(size)}, "Take a marginal"
+            )
+            for (task, link), predictions in zip(parts, draw, strict=True):
+                for at, prediction in enumerate(predictions):
+                    code = link.read.codes[link.first_rows[link.cells[at][0]]]
+                    tallies[task, code].add(link, at, prediction)
         links = problem.links
         given = list(dict.fromkeys(name for link in links.values() for name in link.read.names))
         asked = [
@@ -42,8 +51,8 @@ class Predictions(Displayable):
         for task, link in links.items():
             for code, values in enumerate(link.read.values):
                 condition = dict(zip(link.read.names, values, strict=True))
-                labels = [task] * (task is not None) + [condition.get(name, "") for name in given]
-                for response, *figures in tallies[task, code].rows(len(draws)):
+                labels = [task] * (task is not None) + [condition.get(name, "–") for name in given]
+                for response, *figures in tallies[task, code].rows(repeats):
                     spread = response if len(asked) > 1 else [response]
                     rows.append((*labels, *spread, *figures))
         names = _distinct(["task"] * (None not in links) + given + asked)
@@ -68,16 +77,15 @@ class _Tally:
         self._responses: dict[Hashable, Value] = {}
         self._expected: dict[Hashable, float] = {}
         self._observed: defaultdict[Hashable, float] = defaultdict(float)
-        self._slider = False
+        self._slid: list[tuple[float, float]] = []
 
     def add(self, link: Link, condition: int, prediction: Prediction) -> None:
         cells = link.cells[condition]
         counts = link.counts[cells]
         self._trials += (trials := counts.sum())
         if isinstance(prediction, Slider):
-            self._slider = True
-            self._observed["mean"] += counts @ link.slid(cells, prediction)
-            self._observed["expected"] += trials * prediction.expect()
+            observed = counts @ link.slid(cells, prediction)
+            self._slid.append((trials * prediction.expect(), observed))
             return
         for response, score in prediction.outcomes:
             name = key(response)
@@ -90,9 +98,9 @@ class _Tally:
     def rows(self, repeats: int) -> list[tuple[Value, float, float, int]]:
         """Each response, what is predicted and observed of it, and its number of trials."""
         total = self._trials
-        if self._slider:
-            means = (float(self._observed[name] / total) for name in ("expected", "mean"))
-            return [("mean", next(means), next(means), round(total / repeats))]
+        if self._slid:
+            expected, observed = (np.sum(self._slid, axis=0) / total).tolist()
+            return [("mean", expected, observed, round(total / repeats))]
         return [
             (
                 response,

@@ -14,7 +14,8 @@ from grice.lazy import lazy
 from grice.maths.arrays import Array
 
 Shape = tuple[int, ...]
-_NEAR, _FAR = 1.0, 1e4  # how far from 0 an estimate is looked for at first
+_SHARES, _DECADES = (0, 0.1, 0.55, 0.85, 1), (-8, 0, 1, 2, 6)
+"""The share of draws that are kept within each power of ten from 0."""
 
 
 @contextmanager
@@ -89,7 +90,7 @@ class Bounds(Prior):
         size = len(self.low)
         strata = generator.permuted(np.tile(np.arange(count), (size, 1)), axis=1).T
         shares = (strata + generator.random((count, size))) / count
-        radius = _NEAR * (_FAR / _NEAR) ** generator.random((count, 1)) ** 2
+        radius = 10 ** np.interp(generator.random((count, 1)), _SHARES, _DECADES)
         whole = (generator.random((count, 1)) < 0.3) & np.isfinite(self.high - self.low)
         anchor = np.clip(0, self.low, self.high)
         radius = radius * np.maximum(abs(anchor), 1)

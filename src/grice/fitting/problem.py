@@ -4,10 +4,9 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from itertools import islice
-from math import inf
+from math import inf, isclose
 from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
 
 from grice.errors import GriceError, brief, facts, note_call
@@ -16,6 +15,7 @@ from grice.fitting.links import Link, connect
 from grice.fitting.objective import Objective, Point, Term
 from grice.fitting.parameters import Space, check_names
 from grice.fitting.priors import Bounds, float64
+from grice.fitting.responses import Prediction
 from grice.fitting.tasks import Tasks, part_for, read_levels
 from grice.fitting.trials import alike, members
 from grice.maths.arrays import Array
@@ -24,6 +24,7 @@ Model = Callable[..., Any]
 
 _HANDFUL = 8
 _MOST_TRIED = 400  # points, in search of one at which the data are possible
+_MOST_MISREAD = 24  # points at which only some rows fail, before the rows are blamed
 _MOST_REPORTED = 8
 
 
@@ -58,7 +59,7 @@ class Problem:
             points[:_HANDFUL] = np.where(np.isnan(space.start), points[:_HANDFUL], space.start)
             self.links = self._connect(points)
             self.groups = self._group({b.by: levels(b.by)[1] for b in space.blocks if b.by})
-            self.known = self._possible_point(points).x
+            self.known, self._known_height, _ = self._possible_point(points)
 
     @property
     def has_priors(self) -> bool:
@@ -82,16 +83,10 @@ class Problem:
                 terms += [Term(places, block.prior.logs, weights, False) for places in block.places]
         return Objective(terms, self.space.low, self.space.high)
 
-    def returns(self, values: Mapping[str, Array]) -> Iterator[tuple[Hashable, Link, Any]]:
-        """Each task of each group, and what the model returns for it at these parameter values."""
-        for group in self.groups:
-            arguments = {
-                b.name: values[b.name][level] if b.prior.shape else float(values[b.name][level])
-                for b, level in zip(self.space.blocks, group.levels, strict=True)
-            }
-            returned = self.model(**self.space.fixed, **arguments)
-            for task, link in group.links.items():
-                yield task, link, part_for(task, returned)
+    def predict(self, values: Mapping[str, Array]) -> list[list[Prediction]]:
+        """The predictions for each link of each group, at these values of the parameters."""
+        with computing():
+            return [link.predictions(returned) for link, returned in self._returns(values)]
 
     def cell_of_each_row(self) -> tuple[Array, Array]:
         """For each row that has trials: its place among the cells of all groups, and its count."""
@@ -107,11 +102,27 @@ class Problem:
             np.concatenate([trials.counts[trials.rows] for _, trials in tasks]),
         )
 
-    def __getstate__(self) -> bytes:
-        return bytes(cloudpickle.dumps(vars(self)))
+    def check_unchanged(self) -> None:
+        """Refuse to go on with a model that no longer answers as it did when it was fitted."""
+        with computing():
+            height = self.objective().at(self.known).height
+        if not isclose(height, self._known_height, rel_tol=1e-9, abs_tol=1e-9):
+            raise GriceError(
+                "The model has changed since it was fitted: something that it refers to, such as a "
+                "loop's variable, has another value now. Fit it again, and pass such a thing in "
+                "params as a fixed value."
+            )
 
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(cloudpickle.loads(state))
+    def _returns(self, values: Mapping[str, Array]) -> Iterator[tuple[Link, Any]]:
+        """Each task of each group, and what the model returns for it at these parameter values."""
+        for group in self.groups:
+            arguments = {
+                b.name: values[b.name][level] if b.prior.shape else float(values[b.name][level])
+                for b, level in zip(self.space.blocks, group.levels, strict=True)
+            }
+            returned = self.model(**self.space.fixed, **arguments)
+            for task, link in group.links.items():
+                yield link, part_for(task, returned)
 
     def _places(self, levels: tuple[int, ...]) -> Array:
         own = [block.places[level] for block, level in zip(self.space.blocks, levels, strict=True)]
@@ -134,6 +145,7 @@ class Problem:
         """Read the conditions, at the first point where the model answers them all."""
         first_group = self._places((0,) * len(self.space.blocks))
         errors: list[Exception] = []
+        misread: list[Misread] = []
         for point in points:
             arguments = self.space.arguments(point[first_group])
             try:
@@ -148,12 +160,13 @@ class Problem:
                     for task, trials in self.tasks.items()
                 }
             except Misread as error:
-                errors.append(error)
-        misread = [error for error in errors if isinstance(error, Misread)]
+                misread.append(error)
+                if sum(each.answered > 0 for each in misread) == _MOST_MISREAD:
+                    break
         if not misread:
             raise errors[0]
-        fewest = min(misread, key=lambda error: str(error).count("\n"))
-        raise GriceError(str(fewest)) from fewest.__cause__
+        nearest = max(misread, key=lambda error: error.answered)
+        raise GriceError(str(nearest)) from nearest.__cause__
 
     def _group(self, levels: Mapping[str, Mapping[Hashable, Array]]) -> list[Group]:
         blocks = self.space.blocks
@@ -169,17 +182,16 @@ class Problem:
 
     def _possible_point(self, points: Array) -> Point:
         """The best of the first few points at which the data are possible."""
-        objective, fewest, nearest = self.objective(), inf, points[0]
+        objective, failed = self.objective(), []
         for start in range(0, len(points), _HANDFUL):
             tried = [objective.at(x) for x in points[start : start + _HANDFUL]]
             best = max(tried, key=lambda point: point.height)
             if best.height > -inf:
                 return best
             for point in tried:
-                if (wrong := sum(np.count_nonzero(~(logs > -inf)) for logs in point.logs)) < fewest:
-                    fewest, nearest = wrong, point.x
-        returns = self.returns(self.space.values(nearest))
-        complaints = (line for _, link, returned in returns for line in link.complaints(returned))
+                failed.append(sum(np.count_nonzero(~(logs > -inf)) for logs in point.logs))
+        returns = self._returns(self.space.values(points[np.argmin(failed)]))
+        complaints = (line for link, returned in returns for line in link.complaints(returned))
         lines = list(islice(complaints, _MOST_REPORTED + 1))
         if not lines:
             raise GriceError("The priors have no finite density anywhere tried. Check them.")

@@ -12,10 +12,11 @@ from grice.fitting.diagnostics import Loo, import_arviz, inference_data, leave_o
 from grice.fitting.estimate import check_whole
 from grice.fitting.predictions import Predictions
 from grice.fitting.problem import Model, Problem, computing
+from grice.fitting.result import Result
 from grice.fitting.tasks import read_tasks
 from grice.lazy import lazy
 from grice.maths.arrays import Array
-from grice.sheets import Displayable, Sheet
+from grice.sheets import Sheet
 
 _MOST_R_HAT, _LEAST_ESS = 1.01, 400  # Vehtari and others' advice
 _DRAWS_PREDICTED = 200
@@ -58,16 +59,15 @@ def posterior(
     )
 
 
-class Posterior(Displayable):
-    """Draws of a model's parameters. It shows their means, intervals and diagnostics."""
+class Posterior(Result):
+    """Draws of a model's parameters, with their means in `params`.
 
-    params: dict[str, Any]
-    """The posterior means, laid out as in a `Fit`."""
+    It has `converged` if there are no divergences, no R-hat above 1.01 and no ESS below 400.
+    """
+
     samples: dict[str, Array]
     """Each free parameter over [chain, draw], then the labels of its column, then its shape."""
     divergences: int
-    converged: bool
-    """Whether there are no divergences, R-hat is at most 1.01 and each ESS at least 400."""
 
     def __init__(self, problem: Problem, **settings: Any) -> None:
         require("numpyro", "fit", "A posterior")
@@ -145,7 +145,8 @@ class Posterior(Displayable):
         total = self._statistics["lp"].size
         picks = np.linspace(0, total - 1, min(total, _DRAWS_PREDICTED)).astype(int)
         draws = [{name: each[at] for name, each in self._draws.items()} for at in picks]
-        return Predictions(self.problem, draws)
+        self.problem.check_unchanged()
+        return Predictions(self.problem, map(self.problem.predict, draws))
 
     @lazy
     def _loo(self) -> Loo:
@@ -157,6 +158,7 @@ class Posterior(Displayable):
 
         from grice.fitting.density import Density
 
+        self.problem.check_unchanged()
         with computing():
             density = Density(self.problem)
             self._afford(len(density.counts), "Ask for fewer draws")

@@ -88,7 +88,7 @@ def _simplex(objective: Objective, summit: Summit) -> Point:
     start, count = summit.point, len(summit.point.x)
     if count > _MOST_FOR_SIMPLEX:
         return start
-    found = minimize(
+    found = minimize(  # type: ignore[call-overload]
         lambda move: -objective.at(start.x + move * summit.reach, start).height,
         np.zeros(count),
         method="Nelder-Mead",

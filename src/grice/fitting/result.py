@@ -1,0 +1,29 @@
+"""What a fit and a posterior share."""
+
+from abc import abstractmethod
+from typing import Any
+
+import cloudpickle
+
+from grice.fitting.predictions import Predictions
+from grice.fitting.problem import Problem
+from grice.sheets import Displayable
+
+
+class Result(Displayable):
+    """It keeps its model and data, and pickles with them even if the model is a lambda."""
+
+    problem: Problem
+    params: dict[str, Any]
+    """Each parameter: a float, an array, or a dict of those by the labels of its column."""
+    converged: bool
+
+    @abstractmethod
+    def predictions(self) -> Predictions:
+        """Predicted against observed responses, with r²."""
+
+    def __getstate__(self) -> bytes:
+        return bytes(cloudpickle.dumps(vars(self)))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
