@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grice import gallery, notebooks
+from grice import gallery, limits, notebooks
 from grice.cli.output import as_data, print_json, print_parts, shown
 from grice.errors import GriceError
 from grice.sheets import Sheet
@@ -78,7 +78,7 @@ def _read_alpha(context: click.Context, option: click.Parameter, text: str | Non
 )
 @click.option(
     "--level",
-    type=click.IntRange(min=0),
+    type=click.IntRange(0, limits.levels),
     metavar="N",
     default=2,
     show_default=True,

@@ -30,9 +30,10 @@ def read_script(path: Path) -> Game:
         return game
     problem = "defines no 'game'" if game is None else f"has a {type(game).__name__} as its 'game'"
     others = [name for name, value in vars(module).items() if isinstance(value, Game)]
-    hint = f"game = {others[0]}" if others else "game = Game(states, meanings)"
+    made = "model()" if callable(vars(module).get("model")) else "Game(states, meanings)"
+    hint = others[0] if others else made
     found = f" It has the games {listed(others)}." if len(others) > 1 else ""
-    raise GriceError(f"{path} {problem}.{found} Add an unindented line such as: {hint}")
+    raise GriceError(f"{path} {problem}.{found} Add an unindented line such as: game = {hint}")
 
 
 def _place(error: BaseException, path: Path, folder: Path) -> str:

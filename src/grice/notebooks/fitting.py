@@ -7,6 +7,7 @@ with app.setup(hide_code=True):
     from collections.abc import Callable
 
     import marimo as mo
+    import pandas as pd
 
     from grice import Game, Table, fit, plot
     from grice.fitting import Trials, compare
@@ -40,7 +41,7 @@ def _() -> tuple[dict[str, Trials], dict[str, int]]:
         "production": Trials(production, response="said", count="n"),
         "comprehension": Trials(comprehension, response="picked", count="n"),
     }
-    mo.hstack([mo.ui.table(task, selection=None) for task in (production, comprehension)])
+    mo.hstack([pd.DataFrame(task) for task in (production, comprehension)])
     return data, salience
 
 
@@ -107,7 +108,7 @@ def _(
 ) -> None:
     by_hand = fit(model, data, params={"alpha": alpha.value, "c": c.value})
     _score = mo.md(f"Log-likelihood: **{by_hand.log_likelihood:.2f}**")
-    mo.hstack([mo.vstack([_score, by_hand.predictions()]), plot.predictions(by_hand)], wrap=True)
+    mo.hstack([plot.predictions(by_hand), _score], justify="start")
 
 
 @app.cell(hide_code=True)

@@ -11,11 +11,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from grice import Dist
 from grice.errors import GriceError, brief, listed, suggest
 from grice.plot import text
 from grice.plot.canvas import COLOURS, MISSING, axes, hatch_background, line_style, open_frame
-from grice.probability.domain import Domain
-from grice.probability.values import freeze_all
 from grice.sheets import label, labels
 from grice.sheets.figures import is_number, is_undefined
 
@@ -215,7 +214,8 @@ class _Scale:
     """
 
     def __init__(self, cells: Sequence[Any], few: int = 0) -> None:
-        domain, self.codes = Domain.of(freeze_all(cells))
+        domain = Dist(cells).domain
+        self.codes = np.array([domain.position(cell, "in the sweep") for cell in cells])
         self.values = domain.values
         if all(is_number(value) or isinstance(value, bool) for value in self.values):
             order = np.argsort(np.array(self.values, float))

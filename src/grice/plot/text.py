@@ -43,8 +43,7 @@ def text_width(texts: Iterable[str]) -> float:
 
 def room(ax: Axes) -> tuple[float, float]:
     """The width and height of the Axes in inches, once the figure has made way for its labels."""
-    figure = ax.get_figure(root=True)
-    assert figure is not None
+    figure = ax.figure.figure  # the whole figure, if the Axes is in a part of one
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     return ax.bbox.width / figure.dpi, ax.bbox.height / figure.dpi
