@@ -112,10 +112,13 @@ def _span(widths: list[int]) -> int:
 
 
 def _table(layout: Layout, widths: list[int]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    # Gaps are empty columns: with padding, versions of rich disagree on a column's width.
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
     for name, numeric, width in zip(layout.header, layout.numeric, widths, strict=True):
+        if table.columns:
+            table.add_column(width=_GAP - 2)  # the box puts a space on either side
         justify: JustifyMethod = "right" if numeric else "left"
         table.add_column(Text(name), justify=justify, width=width, overflow="fold")
     for row in layout.padded_rows():
-        table.add_row(*map(Text, row))
+        table.add_row(*[cell for text in row for cell in (Text(), Text(text))][1:])
     return table
