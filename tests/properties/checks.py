@@ -1,0 +1,61 @@
+"""The comparisons, each made on the random model of a seed. Each returns its verdict, or fails."""
+
+from random import Random
+
+from properties.by_hand import check_agents, fits_agents
+from properties.compare import check_game, large_paths
+from properties.dense import SIZES, check_dense, random_dense
+from properties.generate import deep_model, random_model
+from properties.settling import check_convergence
+
+
+def game(seed, extra=2, share=1.0):
+    return check_game(random_model(seed), seed, extra, share)
+
+
+def large_game(seed, extra=2, share=1.0):
+    with lowered(seed):
+        return game(seed, extra, share)
+
+
+def deep_game(seed):
+    return check_game(deep_model(seed), seed, share=0.03)
+
+
+def large_deep_game(seed):
+    with lowered(seed):
+        return deep_game(seed)
+
+
+def agents(seed):
+    return check_agents(without_huge_costs(random_model, seed))
+
+
+def deep_agents(seed):
+    return check_agents(without_huge_costs(deep_model, seed))
+
+
+def convergence(seed):
+    return check_convergence(deep_model(seed, 40, [None, None, None, 1, 5][seed % 5]), seed)
+
+
+def jax(seed):
+    from properties.traced import check_jax
+
+    return check_jax(random_model(seed), seed)
+
+
+def dense(seed, scale=1.0, depth=50):
+    return check_dense(random_dense(list(SIZES)[seed % len(SIZES)], seed, scale), depth)
+
+
+def lowered(seed):
+    """Thresholds at which all tables count as large, or only some of them do."""
+    pick = Random(seed).choice
+    return large_paths(pick([1, 1, 2, 4, 12]), pick([1, 3, 8, 64, 1 << 18]), pick([0, 0, 12]))
+
+
+def without_huge_costs(generate, seed):
+    while not fits_agents(model := generate(seed)):
+        seed += 1 << 40
+    return model

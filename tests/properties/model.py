@@ -1,0 +1,127 @@
+"""A model as plain data. Values and utterances are numbered from 0; nothing here uses grice."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Fn(NamedTuple):
+    """A function of named variables, listed cell by cell; `logs` if the cells are logarithms."""
+
+    names: tuple
+    cells: dict
+    logs: bool = False
+
+    def __call__(self, world, **more):
+        return self.cells[tuple(more[n] if n in more else world[n] for n in self.names)]
+
+
+class Variable(NamedTuple):
+    """`weights` is over the parents and, last, the variable. `numbers` are its labels, if any."""
+
+    size: int
+    weights: Fn
+    derived: bool = False
+    numbers: tuple = ()
+
+    @property
+    def parents(self):
+        return self.weights.names[:-1]
+
+    @property
+    def certain(self):
+        """Whether it has parents, and they leave it just one value."""
+        rows = [cell[:-1] for cell, weight in self.weights.cells.items() if weight]
+        return bool(self.parents) and len(rows) == len(set(rows))
+
+
+class Pick(NamedTuple):
+    """A topic that the speaker picks. A question is a tuple of variables' names and `Fn`s."""
+
+    which: Fn
+    questions: tuple
+
+
+class Part(NamedTuple):
+    """A term of a utility. Its weights multiply; each is a number, a variable's name or an `Fn`.
+
+    `of` is the topic of a score (None: the game's), the quantity of an Expectation or of a plain
+    term, or the `Acts` of a Payoff.
+    """
+
+    kind: str
+    weights: tuple = ()
+    of: object = None
+
+
+class Acts(NamedTuple):
+    count: int
+    payoff: Fn
+    hearer_payoff: Fn | None
+    alpha: float | None
+
+
+DEFAULTS = {
+    "alpha": None,
+    "knows": None,
+    "about": ("state",),
+    "utility": (Part("Accuracy"),),
+    "cost": None,
+    "salience": None,
+    "literal_knows": (),
+    "literal_prior": {},
+    "common": (),
+    "alternatives": {},
+    "surprise": None,
+    "guess": (),
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    """A game and one tower of it, up to level `depth`.
+
+    At the `bottom` is the level-0 "hearer", the level-0 "speaker", or an "agent": a hand-written
+    literal hearer who knows only what is common. `stacked` has the settings of levels that differ.
+    """
+
+    variables: dict
+    words: int
+    meaning: Fn
+    settings: dict = field(default_factory=dict)
+    bottom: str = "hearer"
+    depth: int = 2
+    stacked: dict = field(default_factory=dict)
+
+    def setting(self, name, level=None):
+        return self.stacked.get(level, {}).get(name, self.settings.get(name, DEFAULTS[name]))
+
+    def speaks(self, level):
+        return (level % 2 == 0) == (self.bottom == "speaker")
+
+    def told(self, level):
+        """What the hearer of that level is told."""
+        literal = level == 0 and self.bottom == "hearer"
+        return self.ordered(
+            self.setting("common"), self.setting("literal_knows") if literal else ()
+        )
+
+    def known(self, level):
+        """What the speaker of that level knows."""
+        knows = self.setting("knows", level)
+        knows = self.variables if knows is None else knows
+        return self.ordered(knows, self.setting("common"), self.setting("literal_knows"))
+
+    def ordered(self, *groups):
+        return tuple(name for name in self.variables if any(name in group for group in groups))
+
+    def functions(self):
+        """Every `Fn` among the meanings and the settings."""
+        return [self.meaning, *functions_in([self.settings, self.stacked])]
+
+
+def functions_in(data):
+    if isinstance(data, Fn):
+        yield data
+    elif isinstance(data, dict | list | tuple):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from functions_in(item)

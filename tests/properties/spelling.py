@@ -1,0 +1,354 @@
+"""A model, written for grice as a user might. A seed picks labels, their order and spellings."""
+
+from functools import cache, reduce
+from itertools import product
+from math import inf
+from operator import add
+from random import Random
+
+import numpy as np
+import pandas as pd
+from properties.model import Fn, Pick
+
+import grice
+from grice import Agent, Dist, Game, Hearer, LogScores, Speaker, Table, World
+
+STYLES = [
+    lambda name, n: n,
+    lambda name, n: n - 2,
+    lambda name, n: f"{name[0]}{n}",
+    lambda name, n: f"{name} no. {n}",
+    lambda name, n: (n % 2, n // 2),
+    lambda name, n: frozenset(range(n + 1)),
+]
+
+
+@cache
+def with_parameters(names):
+    """Turns a function of a tuple into one whose parameters have these names."""
+    listed = "".join(f"{name}, " for name in names)
+    return eval(f"lambda body: lambda {listed}: body(({listed}))")
+
+
+class Spelling:
+    def __init__(self, model, seed):
+        self.model, self.random = model, Random(seed)
+        self.labels, self.index = {}, {}
+        for name, variable in model.variables.items():
+            self.label(name, variable.size, variable.numbers)
+        self.label("utterance", model.words)
+        self.label("action", 3)
+        self.domains = {"utterance": self.shuffled(self.labels["utterance"])}
+        declared = {}
+        for name, variable in model.variables.items():
+            if variable.parents:
+                self.domains |= World(**declared).variables
+            declared[name] = self.variable(name, variable.weights, variable.derived)
+        self.world = World(**declared)
+        self.domains |= self.world.variables
+        self.state = declared["state"]
+
+    def label(self, name, size, numbers=()):
+        style = self.random.choice(STYLES[:-1] if name in ("state", "utterance") else STYLES)
+        self.labels[name] = list(numbers) or self.shuffled(style(name, n) for n in range(size))
+        self.index[name] = {label: at for at, label in enumerate(self.labels[name])}
+
+    def shuffled(self, values):
+        values = list(values)
+        self.random.shuffle(values)
+        return values
+
+    def one_of(self, *spellings):
+        return self.random.choice([spelling for spelling in spellings if spelling])()
+
+    def indices(self, names, labels):
+        return tuple(self.index[name][label] for name, label in zip(names, labels, strict=True))
+
+    def named(self, names, values):
+        return {name: self.labels[name][v] for name, v in zip(names, values, strict=True)}
+
+    def words(self, utterances):
+        return self.shuffled(self.labels["utterance"][u] for u in utterances)
+
+    def names(self, names):
+        return names[0] if len(names) == 1 and self.random.random() < 0.5 else self.shuffled(names)
+
+    # Functions of variables
+
+    def function(self, names, body):
+        """A function of labels, from one of a dict of indices."""
+        names = tuple(self.shuffled(names))
+        return with_parameters(names)(
+            lambda labels: body(dict(zip(names, self.indices(names, labels), strict=True)))
+        )
+
+    def array(self, fn, axes):
+        keys = product(*([self.index[name][label] for label in axes[name]] for name in axes))
+        cells = [fn(dict(zip(axes, key, strict=True))) for key in keys]
+        return np.reshape(cells, [len(labels) for labels in axes.values()])
+
+    def table(self, fn):
+        axes = {
+            name: self.shuffled(self.domains.get(name, self.labels[name]))
+            for name in self.shuffled(fn.names)
+        }
+        array = self.array(fn, axes)
+        if set(fn.cells.values()) <= {0, 1} and not fn.logs and self.random.random() < 0.5:
+            array = array.astype(bool)
+        return (Table.from_log if fn.logs else Table)(array, **axes)
+
+    def by_label(self, fn, name, **fixed):
+        return {
+            label: fn({name: self.index[name][label], **fixed})
+            for label in self.shuffled(self.domains.get(name, self.labels[name]))
+        }
+
+    def quantity(self, fn, as_dict=False):
+        if not isinstance(fn, Fn):
+            return fn
+        wrap = LogScores if fn.logs else lambda spec: spec
+        return self.one_of(
+            lambda: self.table(fn),
+            lambda: wrap(self.function(fn.names, fn)),
+            as_dict and len(fn.names) == 1 and (lambda: wrap(self.by_label(fn, "utterance"))),
+        )
+
+    # Declarations
+
+    def variable(self, name, weights, derived=False):
+        parents = weights.names[:-1]
+        labels = self.shuffled(self.domains.get(name, self.labels[name]))
+
+        def row(world):
+            return {label: weights(world, **{name: self.index[name][label]}) for label in labels}
+
+        if derived:
+            return self.function(parents, lambda world: max(labels, key=row(world).get))
+        return self.one_of(
+            lambda: self.table(weights),
+            parents and (lambda: self.function(parents, lambda world: Dist(row(world)))),
+            not parents and (lambda: row({})),
+            not parents and (lambda: Dist(labels, row({}).values())),
+            not parents and len(set(weights.cells.values())) == 1 and (lambda: labels),
+        )
+
+    def meaning_of(self, u):
+        fn = self.model.meaning
+        function = self.function(fn.names[1:], lambda world: fn(world, utterance=u))
+        if fn.logs:
+            return LogScores(function)
+        if fn.names[1:] != ("state",):
+            return function
+        degrees = self.by_label(fn, "state", utterance=u)
+        true = [label for label, degree in degrees.items() if degree]
+        boolean = set(degrees.values()) <= {0, 1}
+        return self.one_of(
+            lambda: function,
+            lambda: degrees,
+            true and (lambda: {label: degrees[label] for label in true}),
+            boolean and (lambda: set(true)),
+            boolean and (lambda: true),
+        )
+
+    def meanings(self):
+        """The meanings, and the utterances if those do not list them."""
+        fn, words = self.model.meaning, self.domains["utterance"]
+        wrap = LogScores if fn.logs else lambda spec: spec
+        flat = fn.names == ("utterance", "state")
+        axes = {"utterance": words, "state": self.domains["state"]}
+
+        def frame():
+            index, columns = (pd.Index(list(x), tupleize_cols=False) for x in axes.values())
+            return pd.DataFrame(self.array(fn, axes), index=index, columns=columns)
+
+        return self.one_of(
+            lambda: ({w: self.meaning_of(self.index["utterance"][w]) for w in words}, None),
+            lambda: (wrap(self.function(fn.names, fn)), words),
+            lambda: (self.table(fn), None),
+            flat and (lambda: (wrap(self.array(fn, axes)), words)),
+            flat and (lambda: (wrap(frame()), None)),
+        )
+
+    def question(self, question, alone=False):
+        items = [q if isinstance(q, str) else self.function(q.names, q) for q in question]
+        if len(items) == 1 and (isinstance(items[0], str) or not alone):
+            return self.one_of(lambda: items[0], lambda: items)
+        return items
+
+    def topic(self, topic):
+        if not isinstance(topic, Pick):
+            return self.question(topic, alone=True)
+        questions = [self.question(question) for question in topic.questions]
+        return self.function(topic.which.names, lambda world: questions[topic.which(world)])
+
+    def part(self, part):
+        if part.kind == "plain":
+            utility = 0 * grice.Truth() + self.quantity(part.of)
+        elif part.kind == "Expectation":
+            utility = grice.Expectation(self.quantity(part.of))
+        elif part.kind == "Payoff":
+            count, hers, his, alpha = part.of
+            actions = self.domains["action"] = self.shuffled(self.labels["action"][:count])
+            his = self.quantity(his)
+            utility = grice.Payoff(self.quantity(hers), actions, hearer_payoff=his, alpha=alpha)
+        else:
+            utility = getattr(grice, part.kind)(*([self.topic(part.of)] if part.of else []))
+        for weight in map(self.quantity, part.weights):
+            utility = weight * utility if self.random.random() < 0.7 else utility * weight
+        return utility
+
+    def literal_prior(self, priors):
+        specs = {name: self.variable(name, weights) for name, weights in priors.items()}
+        return specs["state"] if list(specs) == ["state"] and self.random.random() < 0.7 else specs
+
+    def settings(self, settings):
+        spell = {
+            "alpha": lambda alpha: alpha,
+            "surprise": lambda surprise: surprise,
+            "knows": lambda names: self.everything() if names is None else self.names(names),
+            "about": self.topic,
+            "utility": lambda parts: reduce(add, map(self.part, self.shuffled(parts))),
+            "cost": lambda fn: self.quantity(fn, as_dict=True) if fn else 0,
+            "salience": lambda fn: self.quantity(fn, as_dict=True) if fn else 1,
+            "literal_prior": self.literal_prior,
+            "alternatives": lambda among: {self.words([u])[0]: self.words(among[u]) for u in among},
+        }
+        return {name: spell.get(name, self.names)(value) for name, value in settings.items()}
+
+    def everything(self):
+        """Omitting `knows` is allowed only if no variable is then idle."""
+        names = list(self.model.variables)
+        topic = () if self.model.settings.keys() & {"about", "utility"} else ("state",)
+        return None if set(names) <= {*topic, *self.model.meaning.names} else names
+
+    def game(self):
+        meanings, utterances = self.meanings()
+        bare = len(self.model.variables) == 1 and not isinstance(self.state, Table)
+        world = self.state if bare and self.random.random() < 0.5 else self.world
+        settings = self.settings(self.model.settings)
+        if self.random.random() < 0.85:
+            return Game(world, meanings, utterances=utterances, **settings)
+        later = {name: settings.pop(name, None) for name in self.shuffled(["alpha", "cost"])[:1]}
+        other = Game(world, meanings, utterances=utterances, **settings, **dict.fromkeys(later, 3))
+        other.L(1).table("state")  # what it remembers must not reach the game that replaces it
+        return other.replace(**later)
+
+    def agent(self, prior):
+        """A literal hearer, written by hand, whose states are the state's values or records."""
+        model, fn = self.model, self.model.meaning
+        names = tuple(model.variables)
+        bare = names == ("state",)
+        states = [self.named(names, w)["state"] if bare else self.named(names, w) for w in prior]
+
+        def kinematics(word, state):
+            world = {
+                name: self.index[name][state if bare else state[name]] for name in fn.names[1:]
+            }
+            degree = fn(world, utterance=self.index["utterance"][word])
+            if fn.logs:
+                grice.factor(degree)
+            return True if fn.logs else degree
+
+        return Agent(credence=from_logs(states, prior.values()), kinematics=kinematics)
+
+
+def from_logs(values, logs):
+    """A `Dist` with these log weights, which may be too small to exponentiate."""
+    values, logs = list(values), list(map(float, logs))
+
+    def draw():
+        at = grice.sample(range(len(values)))
+        grice.factor(logs[at])
+        return values[at]
+
+    return grice.infer(draw)
+
+
+class Tower:
+    """A model's levels as a `Game` gives them. It answers the oracle's queries, in its form."""
+
+    def __init__(self, spelling, agent_prior=None):
+        self.spelling, self.model = spelling, spelling.model
+        self.game = spelling.game()
+        self.levels = [spelling.agent(agent_prior)] if self.model.bottom == "agent" else []
+
+    def level(self, n):
+        model = self.model
+        while len(self.levels) <= n:
+            at = len(self.levels)
+            if model.bottom != "agent" and all(at < level for level in model.stacked):
+                self.levels.append(
+                    (self.game.speaker if model.speaks(at) else self.game.hearer)(at)
+                )
+                continue
+            settings = self.spelling.settings(model.stacked.get(at, {}))
+            if at == 1 and model.bottom == "agent":
+                settings["game"] = self.game
+            self.levels.append(
+                (Speaker if model.speaks(at) else Hearer)(self.levels[-1], **settings)
+            )
+        return self.levels[n]
+
+    def answer(self, level, query):
+        try:
+            return getattr(self, query[0])(level, *query[1:])
+        except (grice.ZeroProbabilityError, grice.NoOptionError) as error:
+            return {type(error).__name__: 1.0}
+
+    def read(self, dist, key):
+        """The possible outcomes. One whose probability rounds to 0 must have a finite score."""
+        items = dict(dist.items())
+        rarest = min(items, key=items.get)
+        assert dist.score(rarest) > -inf, f"The score of {rarest} is not finite"
+        return {key(value): float(p) for value, p in items.items()}
+
+    def posterior(self, level, u, told):
+        told = self.spelling.named(self.model.told(level), told)
+        return self.level(level).learn(self.spelling.labels["utterance"][u], **told)
+
+    def learn(self, level, u, told):
+        names = tuple(self.model.variables)
+        return self.read(
+            self.posterior(level, u, told),
+            lambda record: self.spelling.indices(names, [record[name] for name in names]),
+        )
+
+    def marginal(self, level, u, told, names):
+        return self.read(
+            self.posterior(level, u, told).marginal(*names),
+            lambda cell: self.spelling.indices(names, cell if len(names) > 1 else [cell]),
+        )
+
+    def event(self, level, u, told, names, values):
+        return {
+            "event": float(self.posterior(level, u, told).prob(self.spelling.named(names, values)))
+        }
+
+    def said(self, dist):
+        return self.read(dist, self.spelling.index["utterance"].get)
+
+    def choice(self, level, position, options=None):
+        known = self.spelling.named(self.model.known(level), position)
+        options = options and self.spelling.words(options)
+        return self.said(self.level(level).choice(options=options, **known))
+
+    def says(self, level, names, values):
+        return self.said(self.level(level).says(**self.spelling.named(names, values)))
+
+    def table(self, level, names):
+        table = self.level(level).table(*names)
+        speaks = self.model.speaks(level)
+        rows = names if speaks else (*self.model.told(level), "utterance")
+        order = (*rows, *(("utterance",) if speaks else names))
+        return self.cells(table.axes, table.array, table.log, order, len(rows))
+
+    def cells(self, axes, array, logs, order, rows):
+        """The possible cells of a table. Each row is all NaN, or else sums to 1."""
+        assert sorted(axes) == sorted(order), f"The axes are {list(axes)}, not {order}"
+        array, logs = (np.transpose(a, [list(axes).index(n) for n in order]) for a in (array, logs))
+        flat = array.reshape(*array.shape[:rows], -1)
+        sound = np.isnan(flat).all(-1) | (abs(flat.sum(-1) - 1) < 1e-9)
+        assert sound.all(), f"A row is no distribution: {array}"
+        index = [[self.spelling.index[name][label] for label in axes[name]] for name in order]
+        cells = zip(product(*index), array.ravel().tolist(), logs.ravel().tolist(), strict=True)
+        return {key: p for key, p, log in cells if log > -inf or p > 0}
