@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from itertools import repeat
-from os.path import basename
 from typing import Any
 
 import cloudpickle
@@ -161,10 +160,11 @@ class Agent(Displayable):
         return (self._credence if self._utility is None else self.decision_matrix()).sheet(limit)
 
     def parts(self, limit: int | None = None) -> list[Part]:
+        agent = self._called(None)
         if self._utility is None:
-            return [f"{self._called(self._kinematics)} has this credence.", self.sheet(limit)]
+            return [f"{agent} has this credence.", self.sheet(limit)]
         how = "maximises" if self._alpha is None else f"chooses by softmax, with α = {self._alpha}"
-        return [f"{self._called(self._utility)} {how}.", self.sheet(limit)]
+        return [f"{agent} {how}.", self.sheet(limit)]
 
     def __getstate__(self) -> bytes:
         return bytes(cloudpickle.dumps({**vars(self), "_posteriors": {}}))
@@ -179,8 +179,7 @@ class Agent(Displayable):
         if code is None:
             return "The agent"
         place = code.co_qualname.partition(".<locals>")[0] if "<locals>" in code.co_qualname else ""
-        line = f"{basename(code.co_filename)}, line {code.co_firstlineno}"
-        return f"The agent of {place} ({line})" if place else f"The agent of {line}"
+        return f"The agent of {place and place + ', '}line {code.co_firstlineno}"
 
     def _likelihood(self, utterance: Value) -> Array:
         assert self._kinematics is not None

@@ -74,6 +74,8 @@ def find_convergence(
             before = levels[earlier]
             if not all(map(_alike, habits(before), tables, repeat(tolerance))):
                 continue
+            if not _alike(beliefs(before + 1), beliefs(level + 1), tolerance):
+                continue  # the belief after a rare utterance is still moving
             step = max(map(_gap, habits(level - 2), tables))
             if level - before > 2 and step <= _CLEARLY * tolerance:
                 continue  # an oscillation that is dying down

@@ -137,7 +137,7 @@ class Rules:
     def _language(self) -> tuple[Variable, Product, tuple[str, ...]]:
         meanings, utterances = self.declared["meanings"], self.declared["utterances"]
         utterance, table = read_meanings(self.world.scope, meanings, utterances, self.subject)
-        return utterance, table.as_weights(), table.names
+        return utterance, table.as_weights().peeled(utterance.axis), table.names
 
     def _literal_prior(self) -> tuple[Product, set[str]]:
         if not self._literal_specs:
@@ -172,11 +172,14 @@ class Rules:
         table = self._by_utterance("cost", Kind.COST, 0)
         if table is None:
             return Product(), ()
-        return Product([logs_factor(table.axes, -table.amounts())]), table.names
+        utility = Product([logs_factor(table.axes, -table.amounts())])
+        return utility.peeled(self.utterance.axis), table.names
 
     def _salience(self) -> tuple[Product, tuple[str, ...]]:
         table = self._by_utterance("salience", Kind.WEIGHT, None)
-        return (Product(), ()) if table is None else (table.as_weights(), table.names)
+        if table is None:
+            return Product(), ()
+        return table.as_weights().peeled(self.utterance.axis), table.names
 
     def _by_utterance(self, setting: str, kind: Kind, missing: float | None) -> Quantity | None:
         spec = self.declared[setting]

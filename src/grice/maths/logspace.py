@@ -10,7 +10,7 @@ from grice.maths.groups import LAST_AXIS, Groups
 IMPOSSIBLE = -np.inf
 
 LARGEST = 1e300
-"""Finite logarithms saturate here, so that the possible never overflows to the impossible."""
+"""Finite logarithms stay within this, so that the possible never overflows to the impossible."""
 
 _INDICATOR = np.array([IMPOSSIBLE, 0.0])
 
@@ -40,9 +40,22 @@ def finite(logs: Array) -> Array:
 def scale(logs: Array, factor: Array) -> Array:
     """factor · logs, where −∞ stays −∞ whatever the factor: the limit from above at 0."""
     xp = namespace(logs, factor)
+    amounts = finite(logs)
+    if xp is np:
+        room = max(LARGEST / max(np.abs(factor).max(), 1), 1e200)
+        while np.abs(amounts).max() > room:
+            amounts = _squeeze(amounts)
     with np.errstate(over="ignore"):
-        scaled = (finite(logs) * factor).clip(-LARGEST, LARGEST)
+        scaled = (amounts * factor).clip(-LARGEST, LARGEST)
     return xp.where(logs == IMPOSSIBLE, IMPOSSIBLE, scaled)
+
+
+def _squeeze(logs: Array) -> Array:
+    """Make room below overflow. Sizes past 10²⁰⁰ shrink by 10⁵⁰, and those from 10¹⁰⁰ close up.
+
+    Only the order of such logarithms can matter, when a choice is among them alone. That is kept.
+    """
+    return logs / np.sqrt(np.abs(logs).clip(1e100, 1e200) / 1e100)
 
 
 def reciprocal(logs: Array) -> Array:

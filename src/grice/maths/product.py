@@ -94,6 +94,21 @@ class Product:
         """1/x, with 1/0 taken as 0."""
         return Product([factor.reciprocal() for factor in self.factors])
 
+    def peeled(self, axis: Axis) -> "Product":
+        """The same product, with any large offset along an axis in a factor of its own.
+
+        That factor cancels exactly in a sum over the other axes, instead of swamping their digits.
+        """
+        factors = []
+        for factor in self.factors:
+            if axis in factor.axes and len(factor.axes) > 1 and 100 < factor.span < np.inf:
+                logs = factor.logs
+                top = logspace.peak(logs, Along.named(set(factor.axes) - {axis}, factor.axes))
+                factors += [Factor(factor.axes, logs - top), Factor((axis,), top.reshape(-1))]
+            else:
+                factors.append(factor)
+        return Product(factors)
+
     def select(self, index: Mapping[Axis, int]) -> "Product":
         """The slice at the given positions."""
         return Product([factor.select(index) for factor in self.factors])
