@@ -36,7 +36,7 @@ from grice.maths.contraction import (
     sum_logs,
 )
 from grice.maths.factor import Factor
-from grice.maths.groups import Segments
+from grice.maths.groups import Along, Segments
 from grice.maths.parallel import SMALL
 from grice.maths.storage import Weights
 
