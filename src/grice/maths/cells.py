@@ -8,11 +8,12 @@ from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, align, canonical, cells, flatten, shape
 from grice.maths.einsum import Operand
 from grice.maths.factor import Factor
+from grice.maths.forms import Sparse, Truths
 from grice.maths.groups import Along, Groups, Segments
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.parallel import BLOCK, SMALL, in_parallel, slices
 from grice.maths.repeated import Repeated
-from grice.maths.storage import Sparse, Storage, Truths
+from grice.maths.storage import Storage
 
 
 class Cells:

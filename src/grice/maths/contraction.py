@@ -18,10 +18,11 @@ from grice.maths.axes import Axes, afford, align, cells, shape, union, within
 from grice.maths.cells import sparse_sum
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor
+from grice.maths.forms import Weights
 from grice.maths.groups import Along, Groups, settle
 from grice.maths.parallel import BLOCK, SMALL, in_parallel, slices
 from grice.maths.repeated import Repeated
-from grice.maths.storage import RANGE, Weights
+from grice.maths.storage import RANGE
 
 _TINY = 1e-240
 _CHUNK = 1 << 18

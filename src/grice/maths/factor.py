@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, Coding, canonical, cells
+from grice.maths.forms import Logs, Truths, Weights
 from grice.maths.logspace import LARGEST
 from grice.maths.parallel import BLOCK
 from grice.maths.repeated import Repeated
-from grice.maths.storage import Logs, Storage, Truths, Weights
+from grice.maths.storage import RANGE, Storage
 
 
 class Factor:
@@ -58,7 +59,11 @@ class Factor:
 
     def reciprocal(self) -> "Factor":
         """1/x, with 1/0 taken as 0."""
-        return self if self.base.boolean else Factor(self.axes, self.base.reciprocal(self.power))
+        if self.base.boolean:
+            return self
+        if isinstance(self.base, Weights) and self.power == 1 and self.span <= RANGE:
+            return Factor(self.axes, self.base.reciprocal())
+        return Factor(self.axes, logspace.reciprocal(self.logs))
 
     def select(self, index: Mapping[Axis, int]) -> "Factor":
         """The slice at the given positions."""

@@ -36,9 +36,9 @@ from grice.maths.contraction import (
     sum_logs,
 )
 from grice.maths.factor import Factor
+from grice.maths.forms import Weights
 from grice.maths.groups import Along, Segments
 from grice.maths.parallel import SMALL
-from grice.maths.storage import Weights
 
 
 class Product:

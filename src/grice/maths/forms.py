@@ -1,0 +1,162 @@
+"""The forms in which a factor's numbers are stored: truth values, logarithms, weights, sparse."""
+
+from collections.abc import Callable
+from math import log, prod
+
+import numpy as np
+
+from grice.lazy import lazy
+from grice.maths import logspace
+from grice.maths.arrays import Array, is_jax
+from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.storage import Storage
+
+
+class _Dense(Storage):
+    def __init__(self, array: Array) -> None:
+        self.array, self.shape, self.jax = array, array.shape, is_jax(array)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * int(self.array.dtype.itemsize)
+
+    def rearranged(self, pick: Callable[[Array], Array]) -> Storage:
+        return type(self)(pick(self.array))
+
+
+class Truths(_Dense):
+    """1 and 0 as truth values. They are their own power."""
+
+    boolean = True
+
+    @property
+    def logs(self) -> Array:
+        return logspace.indicator(self.array)
+
+    @property
+    def support(self) -> Storage:
+        return self
+
+    @property
+    def mask(self) -> Array:
+        return self.array
+
+    @lazy
+    def count(self) -> int:
+        return int(np.count_nonzero(self.array))
+
+    @lazy
+    def full(self) -> bool:
+        return not self.jax and self.count == self.array.size
+
+    @lazy
+    def places(self) -> Array:
+        return np.flatnonzero(self.array)
+
+    def kernel(self, power: float) -> Array:
+        return self.array
+
+    def positives(self, power: float) -> Array:
+        return np.ones(self.count)
+
+    def _find_support(self) -> Storage:
+        return self
+
+    def _find_bounds(self) -> tuple[float, float]:
+        return 0.0, 0.0
+
+
+class Logs(_Dense):
+    """Logarithms: any range, and the only way to hold utilities or JAX's numbers."""
+
+    @property
+    def logs(self) -> Array:
+        return self.array
+
+    def _find_support(self) -> Storage:
+        return Truths(self.array != IMPOSSIBLE)
+
+    def _find_bounds(self) -> tuple[float, float]:
+        return _bounds(self.array if self.full else self._values)
+
+
+class Weights(_Dense):
+    """Plain numbers, such as sums, which need no exponential to be summed again."""
+
+    @lazy
+    def logs(self) -> Array:
+        return logspace.log(self.array)
+
+    @lazy
+    def _least(self) -> float:
+        return float(self.array.min())
+
+    @property
+    def full(self) -> bool:
+        return self._least > 0
+
+    def reciprocal(self) -> "Weights":
+        """1/x, with 1/0 taken as 0."""
+        inverse = Weights(1 / self.array if self.full else self.mask / (self.array + ~self.mask))
+        vars(inverse).update(bounds=(-self.bounds[1], -self.bounds[0]))
+        return inverse
+
+    def kernel(self, power: float) -> Array:
+        return self.array if power == 1 and not self.shift(power) else super().kernel(power)
+
+    def _find_support(self) -> Storage:
+        return Truths(self.array > 0)
+
+    def _find_bounds(self) -> tuple[float, float]:
+        most = float(self.array.max())
+        if not most:
+            return 0.0, 0.0
+        return log(self._least or (self.array + most * ~self.mask).min()), log(most)
+
+
+class Sparse(Storage):
+    """The logarithms of the entries that a `support` marks, in flat order."""
+
+    def __init__(self, support: Storage, values: Array) -> None:
+        self.shape = support.shape
+        vars(self).update(support=support, _values=values)
+
+    @property
+    def logs(self) -> Array:
+        logs = np.full(self.shape, IMPOSSIBLE)
+        logs.reshape(-1)[self.places] = self._values
+        return logs
+
+    @property
+    def nbytes(self) -> int:
+        return self.size + 2 * int(self._values.nbytes)
+
+    def rearranged(self, pick: Callable[[Array], Array]) -> Storage:
+        return Logs(pick(self.logs))
+
+    def select(self, where: tuple[int | slice, ...]) -> Storage:
+        grids = np.ogrid[tuple(slice(size) for size in self.shape)]
+        steps = [prod(self.shape[at + 1 :]) for at in range(len(self.shape))]
+        parts = [
+            np.broadcast_to(grid * step, self.shape)[where]
+            for grid, step in zip(grids, steps, strict=True)
+        ]
+        return Logs(self.logs_at(sum(parts)))
+
+    def logs_at(self, places: Array) -> Array:
+        if places is self.places:
+            return self._values
+        if not len(self.places):
+            return np.full(np.shape(places), IMPOSSIBLE)
+        found = np.searchsorted(self.places, places).clip(max=len(self.places) - 1)
+        return np.where(self.places[found] == places, self._values[found], IMPOSSIBLE)
+
+    def _find_support(self) -> Storage:
+        return self.support
+
+    def _find_bounds(self) -> tuple[float, float]:
+        return _bounds(self._values)
+
+
+def _bounds(logs: Array) -> tuple[float, float]:
+    return (float(logs.min()), float(logs.max())) if logs.size else (0.0, 0.0)
