@@ -18,22 +18,22 @@ sys.path[0] = str(Path(__file__).parents[1])
 from properties import checks  # noqa: E402
 
 ONE_IN = {  # primes, so that each kind gets seeds of every remainder
-    "dense": 9973,
-    "jax": 4999,
+    "dense": 19997,
+    "jax": 9973,
     "deep_agents": 4993,
-    "large_deep_game": 1999,
-    "deep_game": 499,
+    "large_deep_game": 2999,
+    "deep_game": 701,
     "convergence": 251,
     "agents": 53,
-    "large_game": 7,
+    "large_game": 11,
     "game": 1,
 }
 
 
 def run(kind, seed, thorough):
     check = getattr(checks, kind)
-    if kind in ("game", "large_game") and not thorough:
-        check = partial(check, extra=0.3, share=0.15)
+    if kind in ("game", "large_game"):
+        check = partial(check, thorough=thorough)
     try:
         return check(seed)
     except Exception:

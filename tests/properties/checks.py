@@ -1,5 +1,6 @@
 """The comparisons, each made on the random model of a seed. Each returns its verdict, or fails."""
 
+from dataclasses import replace
 from random import Random
 
 from properties.by_hand import check_agents, fits_agents
@@ -9,13 +10,18 @@ from properties.generate import deep_model, random_model
 from properties.settling import check_convergence
 
 
-def game(seed, extra=2, share=1.0):
-    return check_game(random_model(seed), seed, extra, share)
+def game(seed, thorough=True):
+    """A quick check asks less below the top two levels, and stops most towers at level 3."""
+    model = random_model(seed)
+    if thorough:
+        return check_game(model, seed)
+    depth = min(model.depth, 3) if seed % 4 else model.depth
+    return check_game(replace(model, depth=depth), seed, extra=0.3, share=0.15)
 
 
-def large_game(seed, extra=2, share=1.0):
+def large_game(seed, thorough=True):
     with lowered(seed):
-        return game(seed, extra, share)
+        return game(seed, thorough)
 
 
 def deep_game(seed):

@@ -80,3 +80,17 @@ def test_convergence_waits_for_the_belief_after_a_rare_utterance():
     game = Game([0, 1], meanings, alpha=0.5, cost={"null": 0, "rare": 100})
     level = game.convergence().level
     assert game.hearer(level + level % 2).learn("rare").prob(0) == close(0.5)
+
+
+def test_a_huge_cost_that_all_utterances_share_in_a_state_changes_nothing_there():
+    cost = Table([[1, 1e20], [0, 1e20]], utterance=["dear", "cheap"], state=["x", "y"])
+    game = Game(["x", "y"], TAUTOLOGIES, alpha=1, cost=cost)
+    assert game.S(1).choice(state="y").prob("dear") == close(0.5)
+
+
+def test_meanings_that_are_multiples_of_each_other_stay_synonyms():
+    scores = [[score] * 4 for score in (0, 0, -2, -np.inf)]
+    meanings = Table.from_log(scores, utterance=range(4), state=range(4))
+    world = World(state=Table([3, 2, 2, 3], state=range(4)))
+    game = Game(world, meanings, alpha=1000, surprise="prior")
+    assert game.speaker(7).choice(state=0).prob(0) == close(0.25)
