@@ -126,6 +126,7 @@ class Outcomes:
             ]
             add("error", pd.Series(errors))
         frame = pd.DataFrame(dict(enumerate(table.values())))
+        frame.attrs["settings"] = list(grid.values)
         return frame.set_axis(pd.Index(list(table), tupleize_cols=False), axis="columns")
 
 
