@@ -12,6 +12,7 @@ from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, cells, union
 from grice.maths.decision import choose
 from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.parallel import SMALL
 from grice.maths.product import Product, either
 
 T = TypeVar("T")
@@ -80,13 +81,16 @@ class Interpretation:
         """
 
         if sharp:
-            over = self.unknown(topic)
-            return self.recall(("sharp", *topic), lambda: self.posterior(topic).sharpen(over))
+            return self.recall(("sharp", *topic), lambda: self._sharpen(topic))
         return self._conditioned(topic)[0]
 
     def defined(self, topic: Sequence[Variable]) -> Product:
         """1 for an utterance that he can interpret: `expected`, as a posterior shows it."""
         return self._conditioned(topic)[1]
+
+    def _sharpen(self, topic: Sequence[Variable]) -> Product:
+        table = self.posterior(topic).sharpen(self.unknown(topic))
+        return table.settled() if cells(table.axes) <= SMALL and not table.jax else table
 
     def _conditioned(self, topic: Sequence[Variable]) -> tuple[Product, Product]:
         def compute() -> tuple[Product, Product]:
@@ -146,7 +150,7 @@ class Interpretation:
             return table[tuple([where.get(axis, slice(None)) for axis in axes])]
 
         told_just_that = len(index) == len(self.told) and all(v.axis in index for v in self.told)
-        if not (self._small and told_just_that and not mask.factors):
+        if not (self.small and told_just_that and not mask.factors):
             belief = Belief(self.scope, weights, index)
             return None if belief.weights.vanishes else belief
         expected = self.expected.select(where)
@@ -155,7 +159,8 @@ class Interpretation:
         return Belief(self.scope, weights, index, row)
 
     @lazy
-    def _small(self) -> bool:
+    def small(self) -> bool:
+        """Whether it is quick to multiply his tables out."""
         return cells(union([branch.axes for branch in self.branches])) <= WHOLE
 
     def _check_covered(self, topic: Sequence[Variable]) -> None:

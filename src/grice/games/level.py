@@ -37,6 +37,8 @@ class Level(Displayable, Generic[S]):
 
     @property
     def _name(self) -> str:
+        if self._bottom == "agent":
+            return f"The {self._role} at step {self.level} above the agent"
         return f"The level-{self.level} {self._role}"
 
     @property

@@ -7,10 +7,12 @@ import numpy as np
 from grice.games.interpretation import WHOLE, Interpretation
 from grice.games.rules import Menu, Rules
 from grice.lazy import lazy
-from grice.maths.arrays import Array
+from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, Coding, cells, union
 from grice.maths.decision import choose
 from grice.maths.product import Product, concatenate
+
+_KEEN = 20  # a larger α blows one rounding error up beyond what later sums can settle
 
 
 class Policy:
@@ -26,7 +28,9 @@ class Policy:
             self.utility = rules.knowledge.expect(rules.meanings)
         else:
             self._alpha, self._salience = rules.alpha, rules.salience
-            value = rules.goals.value(hearer, sharp=rules.alpha is None)
+            alpha = rules.alpha
+            keen = alpha is None or (not is_jax(alpha) and alpha > _KEEN and hearer.small)
+            value = rules.goals.value(hearer, sharp=keen)
             self.utility = value * rules.goals.usable(hearer) * rules.cost
         self._size = Product()
         if hearer is not None and self._alpha is None:

@@ -35,9 +35,9 @@ from grice.maths.contraction import (
     plain_sum,
     sum_logs,
 )
-from grice.maths.factor import Factor
+from grice.maths.factor import Factor, logs_factor
 from grice.maths.forms import Weights
-from grice.maths.groups import Along, Segments
+from grice.maths.groups import Along, Segments, settle
 from grice.maths.parallel import SMALL
 
 
@@ -104,7 +104,10 @@ class Product:
             if axis in factor.axes and len(factor.axes) > 1 and 100 < factor.span < np.inf:
                 logs = factor.logs
                 top = logspace.peak(logs, Along.named(set(factor.axes) - {axis}, factor.axes))
-                factors += [Factor(factor.axes, logs - top), Factor((axis,), top.reshape(-1))]
+                rest = [
+                    logs_factor(factor.axes, part) for part in logspace.add_exactly([logs, -top])
+                ]
+                factors += [*rest, Factor((axis,), top.reshape(-1))]
             else:
                 factors.append(factor)
         return Product(factors)
@@ -192,6 +195,12 @@ class Product:
         else:
             logs = sum(map(entries.logs, self.factors), entries.zeros())
         return Product([entries.factor(logspace.normalise(logs, entries.along(over)))])
+
+    def settled(self) -> "Product":
+        """The same product, with a factor's logarithms identical if only rounding parts them."""
+        return Product(
+            Factor(f.axes, settle(logspace.finite(f.logs)) + f.support.logs) for f in self.factors
+        )
 
     def logs(self, axes: Axes | None = None) -> Array:
         """The logarithms, multiplied out over the product's own axes or more."""
