@@ -74,12 +74,10 @@ def read(meanings: Meanings, alternatives: Alternatives) -> Language:
 
 
 def _check_one_lexicon(game: Game) -> None:
-    rules = game.rules
-    depends = game.world.ancestors(set(rules.meaning_names) - {"utterance"})
-    told = {*rules.literal_knows, *rules.common}
-    if names := [name for name in rules.meaning_names if name in told] or sorted(
-        depends & set(rules.literal_knows)
-    ):
+    rules, variables = game.rules, game.world.scope.variables
+    told = {variables[name].axis for name in (*rules.literal_knows, *rules.common)}
+    named = [variables[name] for name in rules.meaning_names if name in variables]
+    if names := [v.name for v in named if not told.isdisjoint([v.axis, *v.axes])]:
         raise GriceError(
             f"This game's meanings vary with {listed(names)}, but entailment needs one fixed "
             f"meaning for each utterance. Pick a value, as in game.meanings.at({names[0]}=...), "
