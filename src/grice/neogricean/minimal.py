@@ -60,7 +60,7 @@ class Exclusion:
 
     def _members(self, states: int) -> NDArray[np.intp]:
         packed = np.frombuffer(states.to_bytes(-(-states.bit_length() // 8), "little"), np.uint8)
-        return self._states[np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]]
+        return self._states.take(np.flatnonzero(np.unpackbits(packed, bitorder="little")))
 
     def _bits(self, states: Truth) -> int:
         packed = np.packbits(states[self._states], bitorder="little")
