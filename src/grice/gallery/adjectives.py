@@ -28,8 +28,11 @@ def model(alpha: float = 2, cost: float = 1, prices: Dist = book) -> Game:
     )
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
-    hearer = model().L(1)
+    hearer = game.L(1)
     return {
         "An 'expensive' book probably costs more than most books do.": hearer.table("price"),
         "The threshold is high enough to be worth mentioning, yet low enough to be met.": (

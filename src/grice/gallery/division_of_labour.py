@@ -50,8 +50,10 @@ def anxious_speaker(game: Game, n: int, expertise: float = 0) -> Speaker:
     return speaker
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
-    game = model()
     return {
         "With one lexicon, in which all is true, no message tells the hearer anything.": (
             model(lexica=lexica[:1]).L(3).table()

@@ -45,6 +45,9 @@ def model(lexica: str = "neo-gricean", alpha: float = 1, null_cost: float = 5) -
     )
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
     fixed, refined = model("fixed").L(1), model("neo-gricean").L(1)
     return {

@@ -44,8 +44,11 @@ def model(alpha: float = 1, sharp_cost: float = 1) -> Game:
     )
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
-    hearer = model().L(1)
+    hearer = game.L(1)
     return {
         "Told that the kettle cost 10000, the hearer suspects that it cost far less.": (
             hearer.learn(10000).marginal("price")

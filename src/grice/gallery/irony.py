@@ -30,8 +30,11 @@ def model(alpha: float = 1, prior: Sequence[float] = (1, 50, 50)) -> Game:
     return Game(world, {word: {word} for word in weather}, about=lambda qud: qud, alpha=alpha)
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
-    hearer = model().L(1)
+    hearer = game.L(1)
     return {
         "The hearer hardly believes 'terrible'.": hearer.table("state"),
         "He may well take it to express high arousal at amazing weather.": (

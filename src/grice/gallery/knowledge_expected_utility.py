@@ -31,8 +31,10 @@ def model(alpha: float = 1, base_rate: float = 0.8, n: int = 3) -> Game:
     )
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
-    game = model()
     after_some = game.L(1).learn("some")
     return {
         "The speaker says only what she knows to be true.": game.S(1).table("access", "observed"),

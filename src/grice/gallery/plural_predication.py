@@ -57,6 +57,9 @@ def model(alpha: float = 10, sigma: float = 1) -> Game:
     )
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
     return {
         "'Heavy' is more likely to be collective if the speaker knows only the total.": (

@@ -29,8 +29,10 @@ def model(
     )
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
-    game = model()
     return {
         "To the literal hearer, 'blue' and 'square' each fit two objects.": game.L(0).table(),
         "The speaker prefers a word that fits her object alone.": game.S(1).table(),

@@ -31,8 +31,10 @@ def model(
     )
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
-    game = model()
     return {
         "When all three apples are red, the speaker prefers 'all' to 'some'.": game.S(1).table(),
         "So after 'some', the hearer doubts that all three are red.": game.L(1).table(),

@@ -54,14 +54,17 @@ def endorser(game: Game) -> Speaker:
     return Speaker(game.L(1), knows="state", about="state", alpha=1)
 
 
+game = model()
+
+
 def predictions() -> dict[str, Displayable]:
     expectant = model(prior=(1, 1, 1, 7), qud_prior=(1, 8, 1))
     return {
         "After the sentence, the hearer is unsure of both the state and the scope.": (
-            model().L(1).learn("every-not").marginal("state", "scope")
+            game.L(1).learn("every-not").marginal("state", "scope")
         ),
         "With two red apples, a speaker endorses it about half of the time.": (
-            endorser(model()).table("state")
+            endorser(game).table("state")
         ),
         "She does so more often if all were expected to be red, and that is the question.": (
             endorser(expectant).table("state")
