@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from math import log
+from math import log, sqrt
 
 import pandas as pd
 import pytest
@@ -102,6 +102,16 @@ def test_a_set_in_a_file_reaches_the_speaker(tmp_path):
     speaker = Game(world, {"some": {1, 2, 3}, "several": {2, 3}}, knows="seen", alpha=1).S(1)
     text = 'seen,said\n"{2, 3}",several\n'
     assert score(lambda seen: speaker.choice(seen=seen), text, tmp_path) == pytest.approx(log(0.6))
+
+
+@pytest.mark.parametrize("cell", ["1", "Blue"])
+def test_a_model_that_raises_at_some_parameters_is_not_given_another_reading(cell):
+    def model(a):
+        return lambda x: sqrt(a - 0.9) if x in (1, "Blue") else 0.9
+
+    data = {"x": [cell] * 2, "said": [True, False], "n": [1, 4]}
+    result = fit(model, data, response="said", count="n", params={"a": (0, 1)})
+    assert result.params["a"] == pytest.approx(0.94)
 
 
 def test_values_in_memory_may_be_anything():

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from grice import Table, fit
-from grice.fitting import Parameter
+from grice.fitting import Parameter, Slider
 
 X = np.linspace(-3, 3, 13)
 TRIALS = 100_000
@@ -96,17 +96,12 @@ def test_neither_units_nor_the_width_of_bounds_matter(a, b, unit, width):
 
 def test_the_edge_of_where_the_model_raises_acts_as_a_bound():
     def guarded(a, b):
-        if a > limit:
+        if 0.5 < a < 1:
             raise ValueError("too steep")
         return line(a, b)
 
-    limit = 0.5
     bounded, _ = fitted(line, {"a": 1, "b": 1}, {"a": (0, 0.5), "b": (-5, 5)})
-    walled, _ = fitted(
-        lambda a, b: line(a, b) if (a, b) == (1, 1) else guarded(a, b),
-        {"a": 1, "b": 1},
-        {"a": (0, 0.9), "b": (-5, 5)},
-    )
+    walled, _ = fitted(guarded, {"a": 1, "b": 1}, {"a": (0, 0.9), "b": (-5, 5)})
     assert walled.params == pytest.approx(bounded.params, abs=1e-5)
     assert walled.standard_errors["b"] == pytest.approx(bounded.standard_errors["b"], 1e-3)
     assert "too steep" in " ".join(walled.sheet().notes)
@@ -123,3 +118,15 @@ def test_a_start_finds_a_region_too_small_for_chance():
 
 def test_a_seed_fixes_the_result():
     assert fitted(*CASES["many peaks"], 5)[0].params == fitted(*CASES["many peaks"], 5)[0].params
+
+
+def test_a_start_at_which_the_data_are_all_but_impossible_is_soon_left():
+    calls = []
+
+    def model(mean, sd):
+        calls.append(sd)
+        return Slider(mean, sd, -inf, inf)
+
+    params = {"mean": (-5, 5), "sd": Parameter((0, 5), start=1e-9)}
+    result = fit(model, {"r": [1, 3]}, response="r", params=params, starts=1)
+    assert result.params == pytest.approx({"mean": 2, "sd": 1}, 1e-5) and len(calls) < 600

@@ -30,10 +30,10 @@ class Summit(NamedTuple):
 def climb(objective: Objective, point: Point, tolerance: float, reach: Array = None) -> Summit:
     """Climb until a step promises less than `tolerance`."""
     slopes = objective.slopes(point, objective.size(point.x) if reach is None else reach)
-    curvature, caution = slopes.information, 2.0
+    curvature, caution = slopes.information, 0.5
     for _ in range(_MOST_STEPS):
         low, high = objective.low - point.x, objective.high - point.x
-        newton = _Newton(slopes.gradient, curvature, objective.size(point.x), low, high)
+        newton = _Newton(slopes.gradient, curvature, slopes.reach, low, high)
         trial, caution = _step(objective, point, newton, caution, tolerance)
         if trial is point:
             _, promise = newton._replace(curvature=slopes.information).step(1.0)
@@ -52,20 +52,20 @@ class _Newton(NamedTuple):
 
     gradient: Array
     curvature: Array
-    size: Array
+    reach: Array
     low: Array
     high: Array
 
     def step(self, caution: float) -> tuple[Array, float]:
-        """The best step, at most about `size / caution` long, and the gain that it promises."""
+        """The best step, at most about `reach / caution` long, and the gain that it promises."""
         from scipy.optimize import lsq_linear
 
-        gradient, step = self.gradient, np.zeros(len(self.size))
+        gradient, step = self.gradient, np.zeros(len(self.reach))
         free = np.where(gradient > 0, self.high > 0, self.low < 0)
-        steepness = np.linalg.norm((gradient * self.size)[free])
+        steepness = np.linalg.norm((gradient * self.reach)[free])
         if not 0 < steepness < inf:
             return step, 0.0
-        damped = (self.curvature + np.diag(caution * steepness / self.size**2))[np.ix_(free, free)]
+        damped = (self.curvature + np.diag(caution * steepness / self.reach**2))[np.ix_(free, free)]
         unit = np.diag(damped) ** -0.5
         values, vectors = np.linalg.eigh(damped * np.outer(unit, unit))
         roots = np.sqrt(np.maximum(values, 1e-14))
@@ -96,7 +96,7 @@ def _step(
         if trial.height == -inf and not fenced:
             newton, fenced = _fence(objective, point, newton, step), True
         else:
-            caution = max(4 * caution, 1 / abs(step / newton.size).max())
+            caution = max(4 * caution, 1 / abs(step / newton.reach).max())
         step, promise = newton.step(caution)
     kept = (trial.height - point.height) / promise
     while kept > 1.3:
@@ -104,7 +104,7 @@ def _step(
         if not further.height > trial.height + tolerance:
             break
         trial = further
-    return trial, max(caution * (0.5 if kept > 0.5 else 2 if kept < 0.1 else 1), 0.5)
+    return trial, max(caution * (1 / 3 if kept > 0.5 else 2 if kept < 0.1 else 1), _BOLD)
 
 
 def _fence(objective: Objective, point: Point, newton: _Newton, step: Array) -> _Newton:

@@ -10,18 +10,16 @@ import numpy as np
 
 from grice.errors import GriceError, brief, listed
 from grice.fitting.evidence import Evidence, integrate
-from grice.fitting.parameters import Block
 from grice.fitting.predictions import Predictions
 from grice.fitting.problem import Model, Problem, computing
 from grice.fitting.result import Result
 from grice.fitting.search import maximise
 from grice.fitting.tasks import read_tasks
-from grice.fitting.uncertainty import Uncertainty, assess
+from grice.fitting.uncertainty import assess
 from grice.lazy import lazy
-from grice.maths.arrays import Array
 from grice.sheets import Sheet
 
-STARTS = 6
+STARTS = 8
 
 
 def fit(
@@ -88,26 +86,25 @@ class Fit(Result):
             point = search.best.point
             uncertainty = assess(objective, search.best)
             values = space.values(point.x)
-            errors = {block.name: _errors(block, point.x, uncertainty) for block in space.blocks}
+            each = {block.name: uncertainty.of(block, point.x) for block in space.blocks}
         self.params = space.named(values)
-        self.standard_errors = {b.name: b.named(errors[b.name][0]) for b in space.blocks}
+        self.standard_errors = {
+            block.name: block.named(
+                np.reshape([e.error for e in each[block.name]], values[block.name].shape)
+            )
+            for block in space.blocks
+        }
         terms = zip(objective.terms, point.logs, strict=True)
         self.log_likelihood = float(sum(t.weights @ logs for t, logs in terms if t.is_data))
         self.trials, self.free_parameters = problem.trials, space.size
         self.aic = 2 * space.size - 2 * self.log_likelihood
         self.bic = log(self.trials) * space.size - 2 * self.log_likelihood
         self.converged = search.converged
-        entries = [
-            entry
-            for b in space.blocks
-            for entry in zip(
-                b.labels(), values[b.name].flat, *errors[b.name].reshape(4, -1), strict=True
-            )
-        ]
-        self._rows = tuple((name, float(value), float(error)) for name, value, error, *_ in entries)
-        self.on_bound, self._on_edge, self.unidentified = (
-            tuple(entry[0] for entry in entries if entry[flag]) for flag in (3, 4, 5)
-        )
+        estimates = [estimate for own in each.values() for estimate in own]
+        self._rows = tuple((e.name, e.value, e.error) for e in estimates)
+        self.on_bound = tuple(e.name for e in estimates if e.on_bound)
+        self._on_edge = tuple(e.name for e in estimates if e.on_edge)
+        self.unidentified = tuple(e.name for e in estimates if e.unidentified)
         self._notes = tuple(self._remarks())
         self._predicted = problem.predict(values)
 
@@ -150,28 +147,3 @@ class Fit(Result):
             )
         if self.problem.failure:
             yield f"Values at which the model raised were ruled out, such as {self.problem.failure}"
-
-
-def _errors(block: Block, x: Array, uncertainty: Uncertainty) -> Array:
-    """A parameter's standard errors by the delta method, then the three flags of `Uncertainty`.
-
-    The result is over [those four, level, *shape].
-    """
-    levels = []
-    for places in block.places:
-        own = x[places]
-        if block.prior.transformed:
-            steps = 1e-6 * np.eye(len(own))
-            moves = [
-                block.prior.value(own + step) - block.prior.value(own - step) for step in steps
-            ]
-            slopes = np.reshape(moves, (len(own), -1)) / 2e-6
-        else:
-            slopes = np.eye(len(own))
-        variances = (slopes * (uncertainty.covariance[np.ix_(places, places)] @ slopes)).sum(axis=0)
-        on_bound, on_edge, unidentified = (flag[places] @ (slopes != 0) for flag in uncertainty[1:])
-        errors = np.where(
-            unidentified, np.inf, np.where(on_bound | on_edge, np.nan, variances**0.5)
-        )
-        levels.append([errors, on_bound, on_edge, unidentified])
-    return np.swapaxes(levels, 0, 1).reshape(4, len(levels), *block.prior.shape)

@@ -11,6 +11,7 @@ from grice.maths.arrays import Array
 
 # Steps for differences, as shares of a coordinate's `reach`.
 _FIRST_STEP, _SECOND_STEP = 1e-7, 3e-4
+_ABSURD = 10.0  # minus a log probability
 
 
 class Term(NamedTuple):
@@ -81,7 +82,9 @@ class Objective:
                             scores[at] = change / (x[at] - point.x[place])
                             break
             gradient[term.places] += scores @ term.weights
-            information[np.ix_(term.places, term.places)] += scores * term.weights @ scores.T
+            # Where a trial is all but impossible, its squared score far overstates the curvature.
+            weights = term.weights / np.maximum(-logs / _ABSURD, 1)
+            information[np.ix_(term.places, term.places)] += scores * weights @ scores.T
             trials[term.places] += (scores != 0) @ term.weights
         spread = np.sqrt(np.diag(information) / np.maximum(trials, 1))
         return Slopes(gradient, information, 1 / np.maximum(spread, 1 / self.size(point.x)))

@@ -34,14 +34,16 @@ class Prior(ABC):
     shape: Shape
     low: Array
     high: Array
-    transformed = False
-    """Whether the coordinates are other than the value's own numbers."""
 
     def value(self, coordinates: Array) -> Array:
         return coordinates.reshape(self.shape)
 
     def coordinates(self, value: Array) -> Array:
         return np.broadcast_to(value, self.shape).ravel()
+
+    def slopes(self, coordinates: Array) -> Array:
+        """The derivatives of the value, over [coordinate, number of the value]."""
+        return np.eye(len(coordinates))
 
     @abstractmethod
     def logs(self, coordinates: Array) -> Array:
@@ -153,30 +155,37 @@ class NumPyroPrior(Prior):
             support = widened.support
             while hasattr(support, "base_constraint"):
                 support = support.base_constraint
-            self.transformed = bool(support.event_dim)
+            self._transformed = bool(support.event_dim)
             self._transform = biject_to(widened.support)
-        self._free = self._transform.inverse_shape(self.shape) if self.transformed else self.shape
+        self._free = self._transform.inverse_shape(self.shape) if self._transformed else self.shape
         ends = getattr(support, "lower_bound", -np.inf), getattr(support, "upper_bound", np.inf)
         self.low, self.high = (np.broadcast_to(e, self._free).astype(float).ravel() for e in ends)
 
     def value(self, coordinates: Array) -> Array:
-        return self._call("_value", coordinates) if self.transformed else super().value(coordinates)
+        return (
+            self._call("_value", coordinates) if self._transformed else super().value(coordinates)
+        )
 
     def coordinates(self, value: Array) -> Array:
-        if not self.transformed:
+        if not self._transformed:
             return super().coordinates(value)
         with float64():
             return np.ravel(self._transform.inv(np.broadcast_to(value, self.shape)))
+
+    def slopes(self, coordinates: Array) -> Array:
+        with float64():
+            jacobian = sys.modules["jax"].jacfwd(self._value)(coordinates.reshape(self._free))
+        return np.reshape(jacobian, (-1, len(coordinates))).T
 
     def logs(self, coordinates: Array) -> Array:
         return self._call("_logs", coordinates)
 
     def log_volume(self, coordinates: Array) -> float:
-        return float(self._call("_log_volume", coordinates)) if self.transformed else 0.0
+        return float(self._call("_log_volume", coordinates)) if self._transformed else 0.0
 
     def draw(self, generator: np.random.Generator, count: int) -> Array:
         """Draws from the prior; where it cannot be sampled or is transformed, from the box."""
-        if not self.transformed:
+        if not self._transformed:
             with float64(), suppress(NotImplementedError):
                 key = sys.modules["jax"].random.key(generator.integers(2**31))
                 return np.array(self._distribution.sample(key, (count,))).reshape(count, -1)
@@ -200,7 +209,7 @@ class NumPyroPrior(Prior):
         return {}
 
     def _value(self, free: Array) -> Array:
-        return self._transform(free) if self.transformed else free
+        return self._transform(free) if self._transformed else free
 
     def _logs(self, free: Array) -> Array:
         return self._distribution.log_prob(self._value(free)).ravel()

@@ -137,7 +137,12 @@ class Problem:
         except MemoryError:
             raise
         except Exception as error:
-            self.failure = self.failure or f"{facts(arguments)}: {brief(error, 300)}"
+            low, high = (
+                end[self._places(group.levels)] for end in (self.space.low, self.space.high)
+            )
+            inside = (low < coordinates) & (coordinates < high)
+            if self.failure is None and inside.all():  # a bound may well be open, as for an sd
+                self.failure = f"{facts(arguments)}: {brief(error, 300)}"
             return np.full(sum(len(link.counts) for link in group.links.values()), np.nan)
         return np.concatenate(logs)
 

@@ -1,6 +1,8 @@
 """The search for the highest maximum: climbs from several starts, then a look around the best."""
 
 from collections.abc import Callable, Iterator
+from heapq import nlargest
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
@@ -37,7 +39,7 @@ def maximise(objective: Objective, draw: Draw, known: Point, starts: int) -> Sea
     if not len(known.x):
         return Search(Summit(known, known.x, True), [], True)
     summits: list[Summit] = []
-    for start in _starts(objective, draw, known, starts):
+    for start in islice(_starts(objective, draw, known, starts), _MOST_STARTS * starts):
         summits.append(climb(objective, start, _ROUGH))
         summits.sort(key=lambda summit: -summit.point.height)
         heights = np.array([summit.point.height for summit in summits])
@@ -56,16 +58,22 @@ def maximise(objective: Objective, draw: Draw, known: Point, starts: int) -> Sea
 
 
 def _starts(objective: Objective, draw: Draw, known: Point, starts: int) -> Iterator[Point]:
-    """The known point, then the best of each handful of random ones: good, but still far apart."""
+    """The known point, and then from each handful any possible point or, at times, the best.
+
+    The best alone would not do: they favour timid models, such as those with a low α.
+    """
     yield known
-    left = _MOST_STARTS * starts - 1
-    for _ in range(2 * _MOST_STARTS):
-        for handful in np.split(draw(starts * _DRAWS_A_START), starts):
-            best = max(map(objective.at, handful), key=lambda point: point.height)
-            if best.height > -inf:
-                yield best
-                if not (left := left - 1):
-                    return
+    handfuls = (
+        handful
+        for _ in range(2 * _MOST_STARTS)
+        for handful in np.split(draw(starts * _DRAWS_A_START), starts)
+    )
+    for turn, handful in enumerate(handfuls):
+        possible = (point for point in map(objective.at, handful) if point.height > -inf)
+        if turn % 3 == 2:
+            yield from nlargest(1, possible, key=lambda point: point.height)
+        else:
+            yield from islice(possible, 1)
 
 
 def _scan(objective: Objective, draw: Draw, point: Point) -> Point:

@@ -6,11 +6,23 @@ import numpy as np
 
 from grice.fitting.climb import Summit
 from grice.fitting.objective import Objective
+from grice.fitting.parameters import Block
 from grice.maths.arrays import Array
 
 _FLAT = 1e-6  # curvature over a coordinate's size: a standard error of 1,000 such sizes
 _RIDGE = 1e-5  # an eigenvalue of the curvature, scaled to a unit diagonal
 _PRESSING = 1e-3  # a slope at a bound, in standard errors
+
+
+class Estimate(NamedTuple):
+    """One number of a parameter."""
+
+    name: str
+    value: float
+    error: float
+    on_bound: bool
+    on_edge: bool
+    unidentified: bool
 
 
 class Uncertainty(NamedTuple):
@@ -20,6 +32,19 @@ class Uncertainty(NamedTuple):
     on_edge: Array
     """Next to values at which the model fails or the data are impossible."""
     unidentified: Array
+
+    def of(self, block: Block, x: Array) -> list[Estimate]:
+        """A parameter's numbers, with their standard errors by the delta method."""
+        rows: list[tuple[float, float, bool, bool, bool]] = []
+        for places in block.places:
+            slopes = block.prior.slopes(x[places])
+            variances = (slopes * (self.covariance[np.ix_(places, places)] @ slopes)).sum(axis=0)
+            flags = (self.on_bound, self.on_edge, self.unidentified)
+            on_bound, on_edge, unidentified = (flag[places] @ (slopes != 0) for flag in flags)
+            errors = np.select([unidentified, on_bound | on_edge], [np.inf, np.nan], variances**0.5)
+            columns = block.prior.value(x[places]).ravel(), errors, on_bound, on_edge, unidentified
+            rows += zip(*(column.tolist() for column in columns), strict=True)
+        return [Estimate(name, *row) for name, row in zip(block.labels(), rows, strict=True)]
 
 
 def assess(objective: Objective, summit: Summit) -> Uncertainty:
