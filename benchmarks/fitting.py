@@ -96,11 +96,14 @@ def _samplers(draws, seed, output):
 
 
 def _time_samplers(lengths, runs, output):
-    """Means over seeds, of one chain each. A sampler's time covers compiling and warming up."""
+    """Means over seeds, of one chain each. A sampler's time covers compiling and warming up.
+
+    The marginal rate leaves those out: it is what a longer chain adds to the one before it.
+    """
     for command in _samplers(100, 0, output).values():  # not reported, as above
         measure(command)
-    rows = []
-    for draws in lengths:
+    rows, before = [], {}
+    for draws in sorted(set(lengths)):
         chains = defaultdict(list)
         for seed in range(runs):
             for title, command in _samplers(draws, seed, output).items():
@@ -108,8 +111,12 @@ def _time_samplers(lengths, runs, output):
         for title, each in chains.items():
             length, effective, seconds, whole = np.mean(each, axis=0)
             times = f"{seconds:.1f}", f"{whole:.1f}", f"{effective / seconds:,.0f}"
-            rows.append([title, f"{length:,.0f}", f"{effective:,.0f}", *times])
-    _show(rows, ["Qing and Franke", "draws", "least ESS", "sampler, s", "process, s", "ESS/s"])
+            gained, spent = np.subtract((effective, seconds), before.get(title, np.nan))
+            marginal = f"{gained / spent:,.0f}" if spent > 1 else ""
+            rows.append([title, f"{length:,.0f}", f"{effective:,.0f}", *times, marginal])
+            before[title] = effective, seconds
+    figures = ["draws", "least ESS", "sampler, s", "process, s", "ESS/s", "marginal ESS/s"]
+    _show(rows, ["Qing and Franke", *figures])
 
 
 def _chain(title, command, output):

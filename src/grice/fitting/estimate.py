@@ -19,7 +19,7 @@ from grice.fitting.uncertainty import assess
 from grice.lazy import lazy
 from grice.sheets import Sheet
 
-STARTS = 8
+_LEAST_STARTS = 8
 
 
 def fit(
@@ -30,7 +30,7 @@ def fit(
     count: Hashable | None = None,
     params: Mapping[str, Any],
     columns: Mapping[str, Hashable] | None = None,
-    starts: int = STARTS,
+    starts: int | None = None,
     seed: int = 0,
 ) -> "Fit":
     """The parameter values that make the data likeliest or, given priors, the posterior mode.
@@ -43,7 +43,8 @@ def fit(
     dict of `Trials`, and the model returns a dict with the same keys.
 
     `params` gives each parameter bounds `(low, high)`, a distribution from SciPy or NumPyro, a
-    `Parameter`, or a fixed value. The search climbs from at least `starts` seeded random points.
+    `Parameter`, or a fixed value. The search climbs from at least `starts` seeded random points:
+    by default 8, or one for every two numbers that the model is given.
 
     >>> from grice import Dist
     >>> tosses = {"side": ["heads", "tails"], "n": [7, 3]}
@@ -51,7 +52,8 @@ def fit(
     >>> round(fit(coin, tosses, response="side", count="n", params={"p": (0, 1)}).params["p"], 4)
     0.7
     """
-    check_whole(1, starts=starts)
+    if starts is not None:
+        check_whole(1, starts=starts)
     check_whole(0, seed=seed)
     tasks = read_tasks(data, response=response, count=count, columns=columns)
     return Fit(Problem(model, tasks, params, seed), starts)
@@ -77,8 +79,9 @@ class Fit(Result):
     on_bound: tuple[str, ...]
     unidentified: tuple[str, ...]
 
-    def __init__(self, problem: Problem, starts: int = STARTS) -> None:
+    def __init__(self, problem: Problem, starts: int | None = None) -> None:
         self.problem, space = problem, problem.space
+        starts = starts or max(_LEAST_STARTS, sum(len(b.prior.low) for b in space.blocks) // 2)
         with computing():
             objective = problem.objective()
             draw = partial(space.draw, np.random.default_rng([problem.seed, 1]))
