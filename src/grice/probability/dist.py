@@ -19,7 +19,7 @@ from grice.maths.product import Product
 from grice.probability.domain import Domain, as_list
 from grice.probability.events import Event, apply, covered, names_several
 from grice.probability.numbers import Kind, number, vector
-from grice.probability.values import Value, freeze_all
+from grice.probability.values import Record, Value, freeze_all
 from grice.sheets import Displayable, Probability, Sheet
 
 Weighted: TypeAlias = Mapping[Any, Any] | Iterable[Any]
@@ -27,6 +27,8 @@ Weighted: TypeAlias = Mapping[Any, Any] | Iterable[Any]
 
 Question: TypeAlias = str | Callable[[Value], Any]
 """The name of a field, or a function of the value."""
+
+_PLAIN = frozenset({str, int, float, bool, Record, frozenset})
 
 
 class Dist(Displayable):
@@ -86,20 +88,15 @@ class Dist(Displayable):
 
     def prob(self, event: Event) -> Any:
         """The probability of a value, a set or list of values, a partial record or a predicate."""
-        try:
-            return exp(self._scores[event])
-        except (KeyError, TypeError):
-            pass
-        score = self._score(event)
-        return namespace(score).exp(score) if is_jax(score) else exp(score)
+        score = self._scores.get(event) if type(event) in _PLAIN else None
+        if score is None:
+            score = self._score(event)
+        return exp(score) if type(score) is float else namespace(score).exp(score)
 
     def score(self, value: Value) -> Any:
         """The log probability of one value: −∞ if it is impossible."""
-        try:
-            return self._scores[value]
-        except (KeyError, TypeError):
-            pass
-        return self._score(value, one=True)
+        score = self._scores.get(value) if type(value) in _PLAIN else None
+        return self._score(value, one=True) if score is None else score
 
     def given(self, event: Event) -> "Dist":
         """Bayesian conditioning: P(x | E) ∝ P(x) · [x ∈ E]."""
@@ -238,12 +235,16 @@ class Dist(Displayable):
         return covered(self.domain, event, self.possible, declared=self._declared)
 
     def _score(self, event: Event, *, one: bool = False) -> Array:
+        kind = type(event)
+        if (
+            kind in self.domain.plain_types
+            and self._scores
+            and not (self._declared and kind is str)
+        ):
+            return self._scores.get(event, IMPOSSIBLE)
         position = None if isinstance(event, list) and not one else self.domain.find(event)
         if position is not None:
-            score = self.logs[position]
-            return float(score) if type(score) is np.float64 else self._defined(score)
-        if type(event) in self.domain.plain_types and not (self._declared and type(event) is str):
-            return self._defined(IMPOSSIBLE)
+            return scalar(self._defined(self.logs[position]))
         fields = self.domain.fields
         if len(fields) == 1 and not callable(event) and not isinstance(event, Mapping | list | set):
             return self.marginal(str(fields[0]))._score(event, one=one)
