@@ -106,6 +106,8 @@ def sparse_sum(largest: Factor, others: Sequence[Operand], kept: Axes) -> Array 
             terms = flat.take(places[block], axis=-1) * terms
         return Segments(codes[block], cells(rows)).add(terms)
 
-    blocks = slices(base.count, min(base.count * width, BLOCK * base.count // cells(rows)) + 1)
+    blocks = slices(
+        base.count, min(base.count * (width + 3), BLOCK * base.count // cells(rows)) + 1
+    )
     sums = sum(in_parallel(work, blocks), np.zeros((*shape(extra), cells(rows))))
     return canonical(sums.reshape(shape(extra + rows)), extra + rows)[1]

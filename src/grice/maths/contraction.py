@@ -95,21 +95,26 @@ def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:
 
 def plain_sum(factors: Sequence[Factor], kept: Axes) -> Array:
     """The sum, as ordinary numbers, of a product that is in range."""
-    sums, shifts = _shifted_sum(factors, kept)
-    return sums * exp(sum(shifts)) if any(shifts) else sums
+    return _shifted_sum(factors, kept, exp(sum(_shifts(factors))))
 
 
-def _shifted_sum(factors: Sequence[Factor], kept: Axes) -> tuple[Array, list[float]]:
-    """The sum of the shifted factors, and the logarithms of what it must be multiplied by."""
+def _shifts(factors: Sequence[Factor]) -> list[float]:
+    return [factor.base.shift(factor.power) for factor in factors]
+
+
+def _shifted_sum(factors: Sequence[Factor], kept: Axes, scale: float = 1.0) -> Array:
+    """The sum of the shifted factors, times a number."""
     *others, largest = sorted(factors, key=lambda factor: factor.base.size)
     operands: list[Operand] = [(f.axes, f.base.kernel(f.power)) for f in others]
+    if scale != 1:
+        operands.append(((), np.array(scale)))
     sums = None
     if largest.base.size > SMALL:
         operands = _absorb(operands)
         sums = sparse_sum(largest, operands, kept)
     if sums is None:
         sums = einsum([*operands, (largest.axes, largest.base.kernel(largest.power))], kept)
-    return sums, [factor.base.shift(factor.power) for factor in factors]
+    return sums
 
 
 def _absorb(operands: Sequence[Operand]) -> list[Operand]:
@@ -141,7 +146,7 @@ def as_factors(axes: Axes, *logs: Array) -> list[Factor]:
 
 def _contract_wide(factors: Sequence[Factor], kept: Axes, summed: Axes) -> tuple[Array, Array]:
     folded, rows = _fold(factors, summed) if cancels(factors) else (factors, [])
-    sums, shifts = _shifted_sum(folded, kept)
+    sums, shifts = _shifted_sum(folded, kept), _shifts(folded)
     terms = [np.full(shape(kept), shift) for shift in shifts[:1]] + list(
         map(np.float64, shifts[1:])
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from grice.maths.arrays import Array, namespace
 from grice.maths.axes import Axes, Axis, cells, shape, union, within
-from grice.maths.parallel import SMALL, in_parallel, slices
+from grice.maths.parallel import BLOCK, in_parallel, slices
 
 Operand: TypeAlias = tuple[Axes, Array]
 """An array with its axes. Of a large one, only that it can be sliced is asked."""
@@ -22,7 +22,7 @@ _Step: TypeAlias = tuple[int, int, Callable[..., Array], int | None]
 def einsum(operands: Sequence[Operand], kept: Axes, dtype: type = np.float64) -> Array:
     """Σ Π operands over every axis that is not kept, as a new array over the sorted `kept`."""
     every = tuple([axes for axes, _ in operands])
-    if cells(union(every)) <= SMALL or namespace(*[array for _, array in operands]) is not np:
+    if cells(union(every)) <= BLOCK or namespace(*[array for _, array in operands]) is not np:
         return _evaluate(every, [array[...] for _, array in operands], kept, dtype)
     largest = max([*every, kept], key=cells)
     axis = _axis_to_cut(largest, kept)

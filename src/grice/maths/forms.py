@@ -9,6 +9,7 @@ from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
 from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.parallel import SMALL
 from grice.maths.storage import Storage
 
 
@@ -85,6 +86,8 @@ class Weights(_Dense):
 
     @lazy
     def logs(self) -> Array:
+        if self.size > SMALL and 2 * self.count < self.size:  # log 0 is slow
+            return Sparse(self.support, np.log(self.array[self.mask])).logs
         return logspace.log(self.array)
 
     @lazy

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
@@ -54,6 +56,9 @@ def _pool(process: int) -> "ThreadPoolExecutor":
     """One for each process, since threads do not survive a fork."""
     from concurrent.futures import ThreadPoolExecutor
 
+    # glibc maps fresh pages for every array larger than the largest one freed so far (mallopt(3)).
+    # Freeing one of this size, never touched, lets the blocks reuse their memory instead.
+    np.empty(8 * BLOCK)
     return ThreadPoolExecutor(_HELPERS, "grice")
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from grice.lazy import lazy
 from grice.maths.arrays import Array
-from grice.maths.parallel import BLOCK, SMALL, in_parallel, slices
+from grice.maths.parallel import BLOCK, SMALL
+from grice.maths.powers import exponentiate
 
 RANGE = 600.0
 """Logarithms that add up to no more than this neither overflow nor lose digits that count."""
@@ -102,7 +103,7 @@ class Storage:
 
     def positives(self, power: float) -> Array:
         """The same, at `places` only."""
-        return self._kept((power, "positive"), lambda: self._exponentiate(self._values, power))
+        return self._kept((power, "positive"), lambda: self._raise_positives(power))
 
     def _kept(self, key: object, make: Callable[[], Array]) -> Array:
         """Keep a result for the next sum to reuse. Of all large ones, only the last is kept."""
@@ -119,23 +120,16 @@ class Storage:
 
     def _raise(self, power: float) -> Array:
         if self.size <= SMALL or self.full:
-            return self._exponentiate(self.logs, power)
+            return exponentiate(self.logs, power, self._top(power))
         kernel = np.zeros(self.shape)
-        kernel.reshape(-1)[self.places] = self._exponentiate(self._values, power)
+        kernel.reshape(-1)[self.places] = self._raise_positives(power)
         return kernel
 
-    def _exponentiate(self, logs: Array, power: float) -> Array:
-        top = self.bounds[1] if self.shift(power) else 0.0
-        if logs.size <= BLOCK:
-            return np.exp((logs - top) * power if top else logs * power)
-        flat, result = logs.reshape(-1), np.empty(logs.size)
+    def _raise_positives(self, power: float) -> Array:
+        return exponentiate(self._values, power, self._top(power))
 
-        def work(block: slice) -> None:
-            part = np.multiply(flat[block] - top if top else flat[block], power, out=result[block])
-            np.exp(part, out=part)
-
-        in_parallel(work, slices(logs.size, 2 * logs.size))
-        return result.reshape(logs.shape)
+    def _top(self, power: float) -> float:
+        return self.bounds[1] if self.shift(power) else 0.0
 
     @lazy
     def _values(self) -> Array:

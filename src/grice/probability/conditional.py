@@ -62,7 +62,7 @@ class Conditional(Table):
             table = table.sharpen(across.values())  # so that what is certain is exactly 1
         table = self._cut(table, {n: at for n, at in index.items() if n in across})
         numbers = table.logs(ordered) * 1.0 if log else table.exp(ordered)
-        if not (log or is_jax(numbers)):
+        if not (log or is_jax(numbers)) and numbers.max() > 1:
             np.minimum(numbers, 1, out=numbers)
         defined = self._cut(self._defined, index)
         if defined.factors:
@@ -70,5 +70,5 @@ class Conditional(Table):
             if is_jax(numbers) or is_jax(missing):
                 numbers = blank(numbers, missing)
             else:
-                np.copyto(numbers, np.nan, where=missing)
+                numbers += blank(0.0, missing)
         return reorder(numbers, ordered, axes)

@@ -1,6 +1,7 @@
 """Checks on the numbers that users hand over, with errors that name the entry at fault."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from math import inf
@@ -44,9 +45,11 @@ def check(array: Array, kind: Kind, entry: Callable[[int], str]) -> Array:
 
 def vector(numbers: Sequence[object], kind: Kind, entry: Callable[[int], str]) -> Array:
     """Numbers of that kind as an array."""
+    if isinstance(numbers, list) and numbers and type(numbers[0]) is bool:
+        with suppress(TypeError, ValueError):  # by far the quickest way, for truth values
+            small = np.frombuffer(bytes(numbers), np.uint8)
+            return check(small.astype(np.float64), kind, entry)
     types = set(map(type, numbers))
-    if types == {bool}:
-        return np.frombuffer(bytes(numbers), np.bool_).astype(np.float64)  # type: ignore[arg-type]
     if types <= {bool, int, float, np.float64}:
         return check(np.array(numbers, np.float64), kind, entry)
     if not all(map(is_number, numbers)):

@@ -12,6 +12,7 @@ from grice import limits
 from grice.errors import GriceError, brief, facts, suggest
 from grice.maths import logspace
 from grice.maths.arrays import Array, accept, is_jax, namespace, scalar, stack
+from grice.maths.axes import Axis, reorder
 from grice.maths.factor import compress
 from grice.probability.domain import Domain
 from grice.probability.values import Value
@@ -241,7 +242,11 @@ def _own_copy(array: Any, domains: Mapping[str, Domain]) -> Array:
     if is_jax(numbers):
         return numbers
     numbers = compress(numbers)
-    return numbers.astype(bool if numbers.dtype == bool else np.float64)
+    # The copy is laid out as a game will want it, which then needs no second one.
+    axes = [Axis(size, name) for name, size in sizes.items()]
+    dtype = bool if numbers.dtype == bool else np.float64
+    copy = np.array(reorder(numbers, axes, sorted(axes)), dtype, order="C")
+    return reorder(copy, sorted(axes), axes)
 
 
 def _nested(rows: Sequence[Any]) -> Array:
