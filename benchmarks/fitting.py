@@ -88,7 +88,7 @@ def _samplers(draws, seed, output):
     }
     if tools.is_installed("memo"):
         commands["memo in the same NumPyro model"] = _job("memo_numpyro", draws, seed, output)
-    if webppl := tools._find_webppl():
+    if webppl := tools.find_webppl():
         program = [HERE / "fitting_peers" / "qing_franke.wppl", "--no-debug"]
         options = ["--draws", str(min(draws, 50_000)), "--output", output]
         commands["WebPPL, MCMC"] = [webppl, *program, "--random-seed", str(seed), "--", *options]

@@ -32,7 +32,7 @@ class Cost:
 
 def is_installed(tool: str) -> bool:
     if tool == "webppl":
-        return _find_webppl() is not None
+        return find_webppl() is not None
     return find_spec("memo" if tool == "memo" else "grice") is not None
 
 
@@ -73,7 +73,7 @@ def _prepare_webppl(tool: str, model: str, arrays: Arrays, folder: Path) -> list
     parts = [HERE / "webppl_models" / f"{part}.wppl" for part in ("worker", model)]
     program = folder / "program.wppl"
     program.write_text("\n".join(part.read_text(encoding="utf-8") for part in parts))
-    return [_find_webppl(), program, "--no-debug", "--", "--folder", folder]
+    return [find_webppl(), program, "--no-debug", "--", "--folder", folder]
 
 
 def _read_answer(tool: str, stem: Path) -> np.ndarray:
@@ -82,5 +82,5 @@ def _read_answer(tool: str, stem: Path) -> np.ndarray:
     return np.load(stem.with_suffix(".npy"))
 
 
-def _find_webppl() -> str | None:
+def find_webppl() -> str | None:
     return shutil.which("webppl", path=HERE / "node_modules" / ".bin") or shutil.which("webppl")
