@@ -1,6 +1,6 @@
 """The errors that grice raises, and the wording they share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib import import_module
 from itertools import islice
 from typing import Any
@@ -28,13 +28,18 @@ def brief(value: object, width: int = 120) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def capital(text: str) -> str:
+    """The text with a capital first letter, and any labels in it as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def listed(values: Iterable[object], most: int = 8) -> str:
     """The first few values, for a message."""
     head = [brief(value) for value in islice(values, most + 1)]
     return ", ".join(head if len(head) <= most else [*head[:most], "…"])
 
 
-def suggest(wrong: object, known: Iterable[object]) -> str:
+def suggest(wrong: object, known: Iterable[object], most: int = 8) -> str:
     """A sentence that offers the known name nearest to a wrong one, or else lists them."""
     from difflib import get_close_matches
 
@@ -43,7 +48,7 @@ def suggest(wrong: object, known: Iterable[object]) -> str:
     nearest = get_close_matches(str(wrong).strip().casefold(), spellings, n=1)
     if nearest:
         return f"Did you mean {brief(spellings[nearest[0]])}?"
-    return f"The choices are {listed(names)}." if names else "There are none."
+    return f"The choices are {listed(names, most)}." if names else "There are none."
 
 
 def facts(values: Mapping[str, object]) -> str:
@@ -55,6 +60,15 @@ def note_call(error: Exception, name: str, arguments: Mapping[str, object], more
     """Tell whoever meets an error from their own function what it was called on."""
     if len(getattr(error, "__notes__", ())) < 6:
         error.add_note(f"This happened in {name}({facts(arguments)}){more}.")
+
+
+def check_settings(given: Iterable[str], allowed: Collection[str], who: str) -> None:
+    """Refuse a keyword that is no setting."""
+    for name in given:
+        if name not in allowed:
+            raise GriceError(
+                f"{who} has no setting {name!r}. {suggest(name, allowed, len(allowed))}"
+            )
 
 
 def require(module: str, extra: str, purpose: str) -> Any:

@@ -166,7 +166,7 @@ def test_awkward_labels_stay_text_in_every_output(grice):
     printed = grice("run", "t.csv").out
     assert all(json.dumps(w, ensure_ascii=False)[1:-1] in printed for w in words if "\\" not in w)
     latex = grice("run", "t.csv", "--latex").out
-    assert latex.count(r"\toprule") == 2 and all(t in latex for t in [r"A \& B", r"50\%", r"\$x\$"])
+    assert latex.count(r"\caption") == 2 and all(t in latex for t in [r"A \& B", r"50\%", r"\$x\$"])
 
 
 def test_a_wide_table_prints_in_full_and_a_huge_one_says_what_is_left_out(run):

@@ -112,7 +112,7 @@ def test_mistakes_are_named(ask, message):
 
 def test_a_failed_update_inside_a_hearer_is_not_taken_for_surprise():
     faulty = Agent(credence=[1, 2], kinematics=lambda u, s: Dist([1]).given(s).prob(1))
-    with pytest.raises(GriceError, match=r"Cannot condition on 2.*state=2"):
+    with pytest.raises(GriceError, match=r"(?s)Cannot condition on 2.*state=2"):
         Agent(options=["u"], credence=[1], utility=lambda u, s: faulty.learn(u).score(s)).choice()
 
 

@@ -106,3 +106,11 @@ def test_float32_raises_with_the_remedy_and_no_setting_changes():
     with pytest.raises(GriceError, match="enable_x64"):
         Table(jnp.ones(2), state=STATES)
     assert not jax.config.jax_enable_x64
+
+
+def test_a_traced_speaker_with_no_option_gives_likelihood_zero(x64):
+    def belief(alpha):
+        speaker = Game(STATES, {"all": {"all"}}, alpha=1, cost=alpha).S(1)
+        return Agent(credence=STATES, kinematics=lambda u, s: speaker.choice(state=s).prob(u))
+
+    assert jax.jit(lambda alpha: belief(alpha).learn("all").prob("all"))(1.0) == 1

@@ -50,7 +50,7 @@ thousands = {name: range(10_000) for name in ("state", "theta", "mood")}
             lambda: Game(World(**thousands), {"u": lambda state, theta, mood: True}),
             r"'u'.*state \(10,000\) × theta \(10,000\) × mood \(10,000\).*limits.calls",
         ),
-        (lambda: World(**thousands).prior.items(), "limits.cells"),
+        (lambda: World(**thousands).prior.items(), "marginal first.*limits.calls"),
         (lambda: Game(STATES, B).hearer(10**9), "limits.levels"),
     ],
 )
@@ -199,7 +199,7 @@ def test_threads_share_a_large_game():
 
 
 LAYERS = [
-    {"errors", "lazy"},
+    {"errors", "lazy", "portable"},
     {"limits"},
     {"maths", "sheets"},
     {"probability"},

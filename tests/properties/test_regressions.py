@@ -94,3 +94,10 @@ def test_meanings_that_are_multiples_of_each_other_stay_synonyms():
     world = World(state=Table([3, 2, 2, 3], state=range(4)))
     game = Game(world, meanings, alpha=1000, surprise="prior")
     assert game.speaker(7).choice(state=0).prob(0) == close(0.25)
+
+
+def test_a_huge_cost_leaves_the_posterior_whole_beside_a_surprise():
+    meanings = TAUTOLOGIES | {"barred": {"x"}}
+    costs = {"dear": 1e20, "barred": np.inf}
+    game = Game({"x": 1, "y": 3}, meanings, alpha=1, cost=costs, surprise="literal")
+    assert [p for _, p in game.L(1).learn("dear").items()] == close([0.25, 0.75])

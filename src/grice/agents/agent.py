@@ -3,23 +3,30 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from itertools import repeat
-from typing import Any
+from typing import Any, Never
 
-import cloudpickle
 import numpy as np
 
 from grice.agents.explanation import Explanation, Rivals
 from grice.agents.problem import DecisionMatrix, Problem
 from grice.agents.tables import tabulate_dists
-from grice.errors import GriceError, NoOptionError, ZeroProbabilityError, brief, listed
+from grice.errors import (
+    GriceError,
+    NoOptionError,
+    ZeroProbabilityError,
+    brief,
+    check_settings,
+    listed,
+)
 from grice.lazy import lazy
 from grice.maths import logspace
-from grice.maths.arrays import Array, is_jax, stack
+from grice.maths.arrays import Array, is_jax, stack, unblank
 from grice.maths.axes import Axis
 from grice.maths.factor import Factor
 from grice.maths.groups import Segments
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
+from grice.portable import Portable
 from grice.probability.dist import Dist, Weighted, as_dist
 from grice.probability.domain import Domain, as_list
 from grice.probability.enumeration import evaluate
@@ -28,10 +35,11 @@ from grice.probability.table import Table
 from grice.probability.values import Value, freeze, key
 from grice.sheets import Displayable, Part, Sheet
 
+_SETTINGS = ("credence", "options", "utility", "alpha", "kinematics", "name")
 _SILENCE = (NoOptionError, False)  # a speaker who has no option says nothing
 
 
-class Agent(Displayable):
+class Agent(Displayable, Portable):
     """An agent who learns by Bayes' rule and chooses by expected utility.
 
     - `credence`: a `Dist`, a dict of weights, or a list of equally likely states.
@@ -54,7 +62,9 @@ class Agent(Displayable):
         alpha: Any = None,
         kinematics: Callable[[Value, Value], Any] | None = None,
         name: str | None = None,
+        **unknown: Never,
     ) -> None:
+        check_settings(unknown, _SETTINGS, "An agent")
         for role, function in (("utility", utility), ("kinematics", kinematics)):
             if function is not None and not callable(function):
                 raise GriceError(f"An agent's {role} must be a function, not {brief(function)}.")
@@ -83,7 +93,10 @@ class Agent(Displayable):
         except (KeyError, TypeError):
             pass
         if self._kinematics is None:
-            return self._credence.given(utterance)
+            try:
+                return self._credence.given(utterance)
+            except ZeroProbabilityError as error:
+                raise ZeroProbabilityError(str(error), heard=True) from None
         utterance = freeze(utterance)
         heard = key(utterance)
         if heard not in self._posteriors:
@@ -94,7 +107,9 @@ class Agent(Displayable):
         if posterior is None:
             raise ZeroProbabilityError(
                 f"{self._called(self._kinematics)} cannot learn {brief(utterance)}: by his "
-                "kinematics it has likelihood 0 in every state that he thinks possible.",
+                "kinematics it has likelihood 0 in every state that he thinks possible. "
+                "(It is called as kinematics(utterance, state); "
+                "a speaker's choice() needs sample(...) before it is compared.)",
                 heard=True,
             )
         return posterior
@@ -166,11 +181,8 @@ class Agent(Displayable):
         how = "maximises" if self._alpha is None else f"chooses by softmax, with α = {self._alpha}"
         return [f"{agent} {how}.", self.sheet(limit)]
 
-    def __getstate__(self) -> bytes:
-        return bytes(cloudpickle.dumps({**vars(self), "_posteriors": {}}))
-
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(cloudpickle.loads(state))
+    def _pack(self) -> Any:
+        return {**vars(self), "_posteriors": {}}
 
     def _called(self, function: object) -> str:
         if self._name is not None:
@@ -185,20 +197,15 @@ class Agent(Displayable):
         assert self._kinematics is not None
         prior, states = self._credence, self._credence.support
         calls, parameters = zip(repeat(utterance), states), ("utterance", "state")
-        try:
-            answers, drawn = evaluate(self._kinematics, calls, "kinematics", parameters, _SILENCE)
-        except ZeroProbabilityError as error:
-            if error.heard:
-                raise
-            # A failed update inside the model is a fault, not a surprising utterance.
-            raise GriceError(" ".join([str(error), *error.__notes__])) from error
+        answers, drawn = evaluate(self._kinematics, calls, "kinematics", parameters, _SILENCE)
         runs = [(at, *run) for at, runs in drawn.items() for run in runs if run[0] is not False]
         rows = [*range(len(states)), *(at for at, _, _ in runs)]
 
         def entry(at: int) -> str:
             return f"kinematics({brief(utterance)}, {brief(states[rows[at]])})"
 
-        logs = logspace.log(vector(answers + [answer for _, answer, _ in runs], Kind.WEIGHT, entry))
+        chances = vector(answers + [answer for _, answer, _ in runs], Kind.WEIGHT, entry)
+        logs = logspace.log(unblank(chances, 0.0))
         if not runs and len(states) == len(prior.logs):
             return logs
         logs = logs + stack([0.0] * len(states) + [score for _, _, score in runs])

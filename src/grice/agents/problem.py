@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from grice import limits
 from grice.errors import ZeroProbabilityError, brief
 from grice.lazy import lazy
-from grice.maths.arrays import Array, is_jax, namespace, stack
+from grice.maths.arrays import Array, is_jax, stack, unblank
 from grice.maths.decision import choice
 from grice.maths.logspace import IMPOSSIBLE, finite
 from grice.probability.dist import Dist
@@ -52,6 +53,8 @@ class Problem:
     ) -> None:
         self._options, self._belief, self._alpha = options, credence, alpha
         states = credence.support
+        sizes = {"options": len(options), "states": len(states)}
+        limits.check("calls", "The agent's decision problem", sizes, "Write the model as a Game")
         calls = product(options.values, states)
         entries, drawn = evaluate(utility, calls, "utility", ("option", "state"), _SURPRISE)
         for at, results in drawn.items():
@@ -62,8 +65,7 @@ class Problem:
             return f"utility({brief(options.values[option])}, {brief(states[state])})"
 
         matrix = vector(entries, Kind.UTILITY, entry).reshape(len(options), len(states))
-        if is_jax(matrix):  # a traced hearer answers NaN where a concrete one raises
-            matrix = namespace(matrix).where(matrix != matrix, IMPOSSIBLE, matrix)
+        matrix = unblank(matrix, IMPOSSIBLE)
         self._matrix = matrix
         self._expected = credence.average(matrix)
 

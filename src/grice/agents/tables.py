@@ -60,6 +60,7 @@ def tabulate_dists(
         padded = namespace(dist.logs).append(dist.logs, IMPOSSIBLE)
         logs.append(padded[np.array([-1 if place is None else place for place in places])])
     down = {Axis(len(domain), row): domain for row, domain in rows.items()}
+    name = f"{name} (the column)" if name in rows else name
     across = Axis(len(columns), name)
     table = namespace(*logs).stack(logs).reshape(*shape(down), across.size)
     return Conditional(

@@ -1,6 +1,7 @@
 """A game from a spreadsheet: utterances down, states across, a `prior` row and a `cost` column."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -12,10 +13,12 @@ from grice.errors import GriceError, brief
 from grice.sheets import label
 from grice.sheets.reading import Grid, is_blank, read_degree, read_table
 
-_PRIOR, _COST = ("prior", "priors"), ("cost", "costs")
+_PRIOR = r"(priors?( weights?| prob(ability|abilities|s)?)?|p\(s(tate)?\))( ?\(.*\))?"
+_COST = r"(utterance )?costs?( ?\(.*\))?"
+_SERIAL = ("", "id", "#", "no", "no.", "nr", "row", "index", "item")
 _UTTERANCE = ("utterance", "utterances")
 _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "gloss")
-_TOTAL = ("total", "totals", "sum", "grand total")
+_TOTAL = r"(grand )?totals?|sum"
 _NOTHING = ("na", "n/a", "#n/a", "nan", "null", "-", "–", "—", "0", "0.0", "0,0")
 _LAYOUT = "Put utterances down the first column and states across the top"
 
@@ -59,7 +62,7 @@ class _Labels:
                 raise self._repeated(_text(cell), position, earlier)
         self.texts = {position: text for text, position in positions.items()}
 
-    def take(self, names: Sequence[str]) -> int | None:
+    def take(self, names: str) -> int | None:
         """Remove the prior or the cost from among the labels, and say where it is."""
         found = self._named(names)
         if len(found) > 1:
@@ -69,7 +72,7 @@ class _Labels:
         del self.texts[found[0]]
         return found[0]
 
-    def forbid(self, names: Sequence[str], problem: str) -> None:
+    def forbid(self, names: str, problem: str) -> None:
         if found := self._named(names):
             raise GriceError(f"{self._place(found[0])}: {problem}")
 
@@ -82,8 +85,10 @@ class _Labels:
                     "part of the model, give them another name."
                 )
 
-    def _named(self, names: Sequence[str]) -> list[int]:
-        return [position for position, text in self.texts.items() if text.casefold() in names]
+    def _named(self, names: str) -> list[int]:
+        return [
+            position for position, text in self.texts.items() if re.fullmatch(names, text, re.I)
+        ]
 
     def _repeated(self, text: str, here: int, earlier: int) -> GriceError:
         return GriceError(
@@ -102,11 +107,20 @@ def _find_columns(grid: Grid) -> tuple[int, list[int]]:
     ]
     named = [n for n in kept if heads[n] in _UTTERANCE]
     # By default R and pandas write the rows' numbers first, under no heading.
-    if len(kept) > 2 and not heads[0] and all(str(cell).isdecimal() for cell in grid.columns[0]):
+    if (
+        len(kept) > 2
+        and heads[0] in _SERIAL
+        and all(str(cell).isdecimal() for cell in grid.columns[0])
+    ):
         second = grid.columns[kept[1]]
         if named or 2 * sum(map(_is_word, second)) > len(second):
             del kept[0]
     first = (named or kept)[0]
+    if heads[first] in ("state", "states"):
+        raise GriceError(
+            f"{grid.place(None, first)}: The states seem to run down. {_LAYOUT}, "
+            "and head the first column 'utterance'."
+        )
     return first, [n for n in kept if n != first]
 
 

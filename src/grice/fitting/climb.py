@@ -6,7 +6,7 @@ needs no second differences, and does not mind how the parameters are scaled.
 """
 
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -71,7 +71,8 @@ class _Newton(NamedTuple):
         roots = np.sqrt(np.maximum(values, 1e-14))
         target = vectors.T @ (gradient[free] * unit) / roots
         low, high = self.low[free] / unit, self.high[free] / unit
-        best = lsq_linear(roots[:, None] * vectors.T, target, (low, high), "bvls", 1e-14).x  # type: ignore[operator]
+        solve: Any = lsq_linear
+        best = solve(roots[:, None] * vectors.T, target, (low, high), "bvls", 1e-14).x
         step[free] = best * unit
         # Overshoot a bound that is reached, so that clipping lands on it exactly.
         promise = gradient @ step - step @ self.curvature @ step / 2

@@ -89,7 +89,7 @@ class Density:
         groups, cells = [], []
         for number, group in enumerate(self._problem.groups):
             for task, link in group.links.items():
-                rows = np.searchsorted(whole[task].rows, link.first_rows)
+                rows: Array = np.searchsorted(whole[task].rows, link.first_rows)
                 cells.append(starts[task] + whole[task].cell_of_row[rows])
                 groups.append(np.full(len(rows), number))
         return np.concatenate(groups), np.concatenate(cells)

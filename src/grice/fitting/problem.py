@@ -194,7 +194,7 @@ class Problem:
             if best.height > -inf:
                 return best
             for point in tried:
-                failed.append(sum(np.count_nonzero(~(logs > -inf)) for logs in point.logs))
+                failed.append(sum(int(np.count_nonzero(~(logs > -inf))) for logs in point.logs))
         returns = self._returns(self.space.values(points[np.argmin(failed)]))
         complaints = (line for link, returned in returns for line in link.complaints(returned))
         lines = list(islice(complaints, _MOST_REPORTED + 1))

@@ -3,14 +3,13 @@
 from abc import abstractmethod
 from typing import Any
 
-import cloudpickle
-
 from grice.fitting.predictions import Predictions
 from grice.fitting.problem import Problem
+from grice.portable import Portable
 from grice.sheets import Displayable
 
 
-class Result(Displayable):
+class Result(Displayable, Portable):
     """It keeps its model and data, and pickles with them even if the model is a lambda."""
 
     problem: Problem
@@ -21,9 +20,3 @@ class Result(Displayable):
     @abstractmethod
     def predictions(self) -> Predictions:
         """Predicted against observed responses, with r²."""
-
-    def __getstate__(self) -> bytes:
-        return bytes(cloudpickle.dumps(vars(self)))
-
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(cloudpickle.loads(state))

@@ -103,8 +103,23 @@ class Trials:
     def _find(self, name: str) -> int:
         return self._renamed[name] if name in self._renamed else self.grid.position(name)
 
+    def _check_no_counts(self) -> None:
+        """A table of counts, each of whose rows is different, must not pass for one of trials."""
+        header, rows = self.grid.header, np.arange(len(self.grid.lines))
+        for column, heading in enumerate(header):
+            spoken_for = column in self.response or column in self._renamed.values()
+            if str(heading).strip().casefold() in ("count", "counts") and not spoken_for:
+                others = [self.coded(other)[1] for other in range(len(header)) if other != column]
+                if len(alike(others, rows)[0]) == len(rows):
+                    raise GriceError(
+                        f"{self.grid.place(None, column)}: {brief(heading)} looks like a count of "
+                        f"trials. Give count={heading!r} or, if it is a condition, "
+                        f"columns={{{heading!r}: {heading!r}}}."
+                    )
+
     def _read_counts(self) -> Array:
         if self.count is None:
+            self._check_no_counts()
             return np.ones(len(self.grid.lines))
         firsts, codes = alike([self.coded(self.count)[1]], np.arange(len(self.grid.lines)))
         counts = [self.grid.number(row, self.count) for row in firsts]

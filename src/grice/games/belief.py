@@ -18,7 +18,7 @@ from grice.maths.product import Product
 from grice.probability.dist import Dist, Question, share
 from grice.probability.domain import Domain
 from grice.probability.events import Event, covered, field_events
-from grice.probability.values import FrozenList, Record, Value
+from grice.probability.values import FrozenList, Record, Sole, Value
 from grice.sheets import Probability, Sheet
 
 _MOST_RANKED = 1_000_000
@@ -79,8 +79,9 @@ class Belief(Dist):
 
     @lazy
     def logs(self) -> Array:
+        places = self._places
         logs = self.weights.normalise(self._free).logs(self._free)
-        return logspace.normalise(logs.reshape(-1)[self._places])
+        return logspace.normalise(logs.reshape(-1)[places])
 
     @lazy
     def domain(self) -> Domain:
@@ -100,6 +101,8 @@ class Belief(Dist):
     @lazy
     def _places(self) -> Array:
         """The flat positions of the combinations that can occur, in the order of declaration."""
+        sizes = {axis.name: axis.size for axis in self._free}
+        limits.check("calls", "The list of this belief's records", sizes, "Take a marginal first")
         possible = self._scope.structure.select(self._fixed).possible(self._free)
         order = [v.axis for v in self._scope.variables.values() if v.axis in self._free]
         flat = np.arange(possible.size).reshape(possible.shape)
@@ -109,7 +112,8 @@ class Belief(Dist):
         way_out = "Take the marginal of some variables first"
         limits.check("values", "This distribution", {"records": len(positions)}, way_out)
         names, rows = self._labels(positions)
-        return [Record(zip(names, row, strict=True)) for row in rows]
+        kind = Sole if len(names) == 1 else Record
+        return [kind(zip(names, row, strict=True)) for row in rows]
 
     def _labels(self, positions: Array) -> tuple[Sequence[object], list[Sequence[Value]]]:
         found = np.unravel_index(self._places[positions], shape(self._free) or (1,))
@@ -145,8 +149,8 @@ class Belief(Dist):
             sizes = {variable.name: variable.axis.size for variable in variables}
             limits.check("values", "This marginal", sizes, "Ask the hearer for a table instead")
             domain = Domain(product(*(variable.domain.values for variable in variables)))
-        name = ", ".join(variable.name for variable in variables)
-        return Dist.of(domain, self._table(variables).reshape(-1), name, declared=True)
+        names = [variable.name for variable in variables]
+        return Dist.of(domain, self._table(variables).reshape(-1), *names, declared=True)
 
     def _parts(self, event: Event) -> Record | None:
         """An event on each variable; None if the event has to look at whole records."""

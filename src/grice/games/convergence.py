@@ -57,12 +57,12 @@ def find_convergence(
 
     def habits(level: int) -> list[Product]:
         agent = speaker(level)
-        rules, policy = agent.rules, agent._solved()
+        rules, policy = agent.rules, agent.solved()
         tables = [policy.choices, *([policy.likelihood(rules.menus)] if rules.menus else [])]
         return [table * rules.world.joint.support.keep(table.axes).support for table in tables]
 
     def beliefs(level: int) -> Product:
-        solution = hearer(level)._solved()
+        solution = hearer(level).solved()
         return solution.posterior([v for v in solution.scope.variables.values() if not v.coding])
 
     levels = range(first, up_to + 1, 2)
@@ -81,7 +81,7 @@ def find_convergence(
                 continue  # an oscillation that is dying down
             same_hearer = (
                 before > 0
-                and hearer(before - 1)._told == hearer(level - 1)._told
+                and hearer(before - 1).told == hearer(level - 1).told
                 and _alike(beliefs(before - 1), beliefs(level - 1), tolerance)
             )
             return Convergence(level - 1 - same_hearer, level - before, level)

@@ -2,27 +2,26 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral
-from typing import Any
-
-import cloudpickle
+from typing import Any, Never
 
 from grice import limits
 from grice.errors import GriceError, brief, listed
 from grice.games.convergence import Convergence, find_convergence
 from grice.games.hearer import Hearer
 from grice.games.quantity import snapshot
-from grice.games.rules import DEFAULTS, Rules
+from grice.games.rules import DEFAULTS, Rules, check_game_settings
 from grice.games.speaker import Speaker
 from grice.games.variable import project
 from grice.games.world import World
 from grice.maths.arrays import is_jax
 from grice.maths.axes import reorder, union
+from grice.portable import Portable
 from grice.probability.table import Table
 from grice.probability.values import Value
 from grice.sheets import Displayable, Part, Sheet
 
 
-class Game(Displayable):
+class Game(Displayable, Portable):
     """A world and a language, with a speaker and a hearer at every level.
 
     `world` is a `World`; a list, dict or `Dist` stands for the one variable "state". `meanings`
@@ -71,15 +70,17 @@ class Game(Displayable):
         alternatives: Mapping[Value, Iterable[Value]] | None = None,
         surprise: str | None = None,
         guess: str | Iterable[str] | None = None,
+        **unknown: Never,
     ) -> None:
         arguments = locals()
+        check_game_settings(unknown, DEFAULTS, "A game")
         self._start(Rules({name: snapshot(arguments[name]) for name in DEFAULTS}))
 
     def _start(self, rules: Rules) -> None:
         rules.check_nothing_idle()
         self.rules = rules
-        self._hearers = {0: Hearer._literal(rules)}
-        self._speakers = {0: Speaker._literal(rules)}
+        self._hearers = {0: Hearer.literal(rules)}
+        self._speakers = {0: Speaker.literal(rules)}
 
     def replace(self, /, **settings: Any) -> "Game":
         """The same game with some settings changed. Tables that they do not touch are reused."""
@@ -186,11 +187,11 @@ class Game(Displayable):
     def parts(self, limit: int | None = None) -> list[Part]:
         return [self.sheet(limit), self.world.sheet(limit)]
 
-    def __getstate__(self) -> bytes:
-        return bytes(cloudpickle.dumps(self.rules))
+    def _pack(self) -> Any:
+        return self.rules
 
-    def __setstate__(self, state: bytes) -> None:
-        self._start(cloudpickle.loads(state))
+    def _unpack(self, state: Any) -> None:
+        self._start(state)
 
     def _build(self, top: int, *, hearer_on_top: bool) -> None:
         """Make every missing level of a tower, from the bottom up."""

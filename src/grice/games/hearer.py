@@ -36,11 +36,11 @@ class Hearer(Level[Interpretation]):
                 "A Hearer models a game's speaker, such as game.S(1), not "
                 f"{type(speaker).__name__}. To model any other speaker, write an Agent."
             )
-        game = speaker._game
+        game = speaker.game_rules
         super().__init__(speaker, game.replace(settings, HEARER_SETTINGS, "A Hearer"), game)
 
     @staticmethod
-    def _literal(rules: Rules) -> "Hearer":
+    def literal(rules: Rules) -> "Hearer":
         hearer = Hearer.__new__(Hearer)
         Level.__init__(hearer, None, rules, rules)
         return hearer
@@ -51,7 +51,7 @@ class Hearer(Level[Interpretation]):
         Give the values of the variables that he is told: the `common` ones, and for the literal
         hearer `literal_knows`.
         """
-        solution = self._solved()
+        solution = self.solved()
         heard = solution.utterance.domain.position(utterance, "an utterance")
         told = {**{v.name: v.domain.values[0] for v in solution.told if v.axis.size == 1}, **told}
         index, mask = solution.scope.pin(told, "learn")
@@ -65,7 +65,7 @@ class Hearer(Level[Interpretation]):
         if belief is None:
             cause = (
                 "it is true in no state that he thinks possible. Check its meaning and the prior"
-                if self.below is None
+                if self.below is None or self.rules.surprise
                 else "no speaker he considers would say it. Check its meaning and cost, and what "
                 "she knows, or let him fall back on surprise='literal'"
             )
@@ -80,11 +80,11 @@ class Hearer(Level[Interpretation]):
         A variable that he is told comes first, unless its value is given. The row of an
         utterance that he thought impossible is NaN.
         """
-        solution, scope = self._solved(), self.rules.world.scope
+        solution, scope = self.solved(), self.rules.world.scope
         names = self._topic(variables, told)
-        if extra := [name for name in scope.names(told, "table") if name not in self._told]:
+        if extra := [name for name in scope.names(told, "table") if name not in self.told]:
             solution = Interpretation(
-                scope, solution.utterance, [*self._told, *extra], solution.branches
+                scope, solution.utterance, [*self.told, *extra], solution.branches
             )
         topic = [scope.variables[name] for name in names]
         index = {
@@ -113,19 +113,19 @@ class Hearer(Level[Interpretation]):
             posterior = self.learn(utterance, **told).marginal(*names)
         except ZeroProbabilityError:
             posterior = None
-        speaker = None if self.below is None else self.below._solved()
+        speaker = None if self.below is None else self.below.solved()
         return explain(self.rules, speaker, self._name, utterance, names, told, posterior)
 
     def sheet(self, limit: int | None = None) -> Sheet:
         return self.table().sheet(limit)
 
     @property
-    def _told(self) -> list[str]:
-        return [variable.name for variable in self._solved().told]
+    def told(self) -> list[str]:
+        return [variable.name for variable in self.solved().told]
 
     def _topic(self, variables: Sequence[str], given: Collection[str]) -> tuple[str, ...]:
         """The variables asked about: by default the state, or the first that he is not told."""
-        rules, told = self.rules, {*self._told, *given}
+        rules, told = self.rules, {*self.told, *given}
         unknown = [name for name in rules.world.parents if name not in told]
         default = [rules.subject] if rules.subject in unknown else unknown[:1]
         names = rules.world.scope.names(variables or default, "The question to the hearer")
@@ -138,7 +138,7 @@ class Hearer(Level[Interpretation]):
         rules = self.rules
         if self.below is None:
             return rules.literal
-        policy: Policy = self.below._solved()
+        policy: Policy = self.below.solved()
         world, likelihood = rules.world, policy.likelihood(rules.menus)
         hearer = Interpretation.by_bayes(
             world.scope, rules.utterance, rules.common, world.joint, likelihood

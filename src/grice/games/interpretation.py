@@ -138,7 +138,8 @@ class Interpretation:
         where = {self.utterance.axis: heard, **index}
 
         def weights() -> Product:
-            return either([(branch * mask).select(where) for branch in self.branches])
+            rows = [(branch * mask).select(where) for branch in self.branches]
+            return either(rows if len(rows) == 1 else [r for r in rows if not r.vanishes] or rows)
 
         def row(topic: Sequence[Variable]) -> Array:
             axes = union([self.unknown(topic), where])

@@ -6,9 +6,8 @@ from abc import abstractmethod
 from collections import OrderedDict
 from typing import Any, Generic, Protocol, TypeVar
 
-import cloudpickle
-
 from grice.games.rules import Rules
+from grice.portable import Portable
 from grice.sheets import Displayable
 
 _LIGHT = 1 << 14  # bytes: a smaller solution is simply kept
@@ -24,13 +23,13 @@ class _Solution(Protocol):
 S = TypeVar("S", bound=_Solution)
 
 
-class Level(Displayable, Generic[S]):
+class Level(Displayable, Portable, Generic[S]):
     """An agent of a game, who reasons about the one `below`."""
 
     _role: str
 
     def __init__(self, below: "Level[Any] | None", rules: Rules, game: Rules) -> None:
-        self.below, self.rules, self._game = below, rules, game
+        self.below, self.rules, self.game_rules = below, rules, game
         self.level: int = 0 if below is None else below.level + 1
         self._solution: S | None = None
         self._bottom: str = self._role if below is None else below._bottom
@@ -52,7 +51,8 @@ class Level(Displayable, Generic[S]):
     def _solve(self) -> S:
         """Compute this level, from the solution of the one below."""
 
-    def _solved(self) -> S:
+    def solved(self) -> S:
+        """This level's tables, after those of any level below that is not solved yet."""
         solution = self._solution
         if solution is not None:
             return solution
@@ -65,24 +65,21 @@ class Level(Displayable, Generic[S]):
         for level in reversed(pending):
             solved = level._solution = level._solve()
             _shelve(level, solved.nbytes)
-        return self._solved() if solved is None else solved
+        return self.solved() if solved is None else solved
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _pack(self) -> Any:
+        """The tower as a list, since a chain of thousands would exhaust the stack."""
         tower = []
         level: Level[Any] | None = self
         while level is not None:
             tower.append((type(level), {**vars(level), "below": None, "_solution": None}))
             level = level.below
-        return _rebuild, (cloudpickle.dumps(tower),)
+        return tower
 
-
-def _rebuild(pickled: bytes) -> Level[Any] | None:
-    below = None
-    for kind, state in reversed(cloudpickle.loads(pickled)):
-        level = kind.__new__(kind)
-        vars(level).update(state, below=below)
-        below = level
-    return below
+    def _unpack(self, state: Any) -> None:
+        levels = [self, *(kind.__new__(kind) for kind, _ in state[1:])]
+        for level, (_, own), below in zip(levels, state, [*levels[1:], None], strict=True):
+            vars(level).update(own, below=below)
 
 
 _shelf: "OrderedDict[weakref.ref[Level[Any]], int]" = OrderedDict()

@@ -1,11 +1,11 @@
 """A language: its utterances, and how true each is at every value of the variables it names."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from typing import Any
 
 import numpy as np
 
-from grice.errors import GriceError, brief
+from grice.errors import GriceError, brief, capital
 from grice.games.quantity import LogScores, Quantity, as_table, quantity
 from grice.games.scope import Scope
 from grice.games.variable import Variable
@@ -63,14 +63,10 @@ def _row(
     world: Scope, meanings: Mapping[Any, Any], word: Any, subject: str, in_logs: bool
 ) -> Quantity:
     meaning, what = meanings[word], f"the meaning of {brief(word)}"
-    if isinstance(meaning, bool):
+    if isinstance(meaning, bool | np.bool_):
         return Quantity((), np.bool_(meaning))
-    if isinstance(meaning, Set | list | tuple | range):
-        variable = world.variable(subject, f"The extension of {brief(word)}")
-        members = np.zeros(variable.axis.size, bool)
-        kind = f"a value of {subject!r}, in {what}"
-        members[[variable.domain.position(member, kind) for member in meaning]] = True
-        return Quantity(variable.axes, members[variable.codes(variable.axes)], (subject,))
+    if isinstance(meaning, Set | list | tuple | range | np.ndarray):
+        return _extension(world.variable(subject, f"The extension of {brief(word)}"), meaning, what)
     if not (
         callable(meaning) or hasattr(meaning, "items") or isinstance(meaning, Table | LogScores)
     ):
@@ -79,10 +75,28 @@ def _row(
             "dict of degrees, a function, a Table, or True."
         )
     if hasattr(meaning, "items"):
-        world.variable(subject, what.capitalize())
+        world.variable(subject, capital(what))
     return quantity(
         world, LogScores(meaning) if in_logs else meaning, Kind.WEIGHT, what, subject, 0
     )
+
+
+def _extension(variable: Variable, members: Collection[Any], what: str) -> Quantity:
+    kind = f"a value of {variable.name!r}, in {what}"
+    places = [variable.domain.position(member, kind) for member in members]
+    if not isinstance(members, Set) and len(places) == variable.axis.size:
+        # True and False equal 1 and 0, so a row of a truth table could pass for a list of states.
+        truths = all(isinstance(member, bool | np.bool_) for member in members)
+        if truths != all(isinstance(value, bool) for value in variable.domain) or (
+            len(set(places)) < len(places) and all(member in (0, 1) for member in members)
+        ):
+            raise GriceError(
+                f"{capital(what)} looks like a row of truth values, but an extension lists the "
+                "states where it is true. Give all the rows as one array, with utterances=."
+            )
+    mask = np.zeros(variable.axis.size, bool)
+    mask[places] = True
+    return Quantity(variable.axes, mask[variable.codes(variable.axes)], (variable.name,))
 
 
 def _stack(rows: list[Quantity], utterance: Variable) -> Quantity:

@@ -62,7 +62,7 @@ class Policy:
 
     def among(self, options: Array, index: dict[Axis, int] | None = None) -> tuple[Axis, Product]:
         """Her choice among the utterances at some positions, over a new axis for those."""
-        axis = Axis(len(options), "option")
+        axis = Axis(len(options), "utterance among the options")
         coding = Coding(self._axis, (axis,), options)
         utility, size, salience = (
             table.select(index or {}).substitute(coding)

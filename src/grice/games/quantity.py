@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grice.errors import GriceError, brief, listed, suggest
+from grice.errors import GriceError, brief, capital, listed, suggest
 from grice.games.scope import Calls, Scope
 from grice.games.variable import Variable
 from grice.maths.arrays import Array, is_jax, namespace
@@ -16,7 +16,7 @@ from grice.maths.product import Product
 from grice.probability.domain import as_list
 from grice.probability.numbers import Kind, check, is_number, number, vector
 from grice.probability.table import Table
-from grice.probability.values import FrozenList
+from grice.probability.values import FrozenList, freeze
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ def quantity(
         )
         return scores._replace(array=scores.amounts(), in_logs=True)
     if is_number(spec):
-        value = number(spec, kind, what.capitalize())
+        value = number(spec, kind, capital(what))
         return Quantity((), value if is_jax(value) else np.float64(value))
     if isinstance(spec, str):
-        variable = scope.variable(spec, what.capitalize())
+        variable = scope.variable(spec, capital(what))
         values = vector(variable.domain.values, kind, lambda _: f"A value of {spec!r} in {what}")
         return Quantity(variable.axes, values[variable.codes(variable.axes)], (spec,))
     if hasattr(spec, "columns"):
@@ -76,9 +76,7 @@ def quantity(
         return _from_dict(scope.variables[over], dict(spec.items()), kind, what, missing)
     if over and (isinstance(spec, list | tuple | np.ndarray) or is_jax(spec)):
         return _from_table(scope, Table(spec, **{over: scope.variables[over].domain}), kind, what)
-    raise GriceError(
-        f"{what.capitalize()} must be a number, a function or a Table, not {brief(spec)}."
-    )
+    raise GriceError(f"{capital(what)} must be a number, a function or a Table, not {brief(spec)}.")
 
 
 def as_table(scope: Scope, frame: Any, columns: str = "state") -> Table:
@@ -111,7 +109,7 @@ def _from_dict(
         )
     absent = [v for v, amount in zip(variable.domain, numbers, strict=True) if amount is None]
     if absent:
-        raise GriceError(f"{what.capitalize()} gives no number for {listed(absent)}.")
+        raise GriceError(f"{capital(what)} gives no number for {listed(absent)}.")
     values = vector(numbers, kind, lambda at: f"In {what}, {brief(variable.domain.values[at])}")
     return Quantity(variable.axes, values[variable.codes(variable.axes)], (variable.name,))
 
@@ -150,6 +148,8 @@ def snapshot(spec: Any) -> Any:
         return LogScores(snapshot(spec.scores))
     if isinstance(spec, dict):
         return {name: snapshot(entry) for name, entry in spec.items()}
+    if type(spec) is tuple:
+        return freeze(spec)
     if isinstance(spec, set):
         return frozenset(spec)
     if isinstance(spec, list | Iterator | MappingView):

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from grice.errors import GriceError, brief, listed, suggest
+from grice.errors import GriceError, brief, capital, check_settings, listed, suggest
 from grice.games.goals import Goals
 from grice.games.interpretation import Interpretation
 from grice.games.knowledge import Knowledge
@@ -59,13 +59,14 @@ class Rules:
 
         self.alpha = rationality(declared["alpha"])
         self.surprise = _surprise(declared["surprise"])
-        self.world, self._literal_specs = part("scope", self._world, "world", "literal_prior")
+        world = part("variables", self._variables, "world")
+        self.subject: str = self._subject(world, old)
+        self.world, self._literal_specs = part(
+            "scope", lambda: self._with_literal_prior(world), "variables", "literal_prior"
+        )
         scope = self.world.scope
-        self.subject = self._subject(self.world)
-        if old is not None and old.subject != self.subject:
-            stale.add("subject")
         self.utterance, self.meanings, self.meaning_names = part(
-            "language", self._language, "scope", "meanings", "utterances", "subject"
+            "language", self._language, "scope", "meanings", "utterances"
         )
         if old is not None and old.utterance.domain.values != self.utterance.domain.values:
             stale.add("words")
@@ -94,9 +95,7 @@ class Rules:
         }
 
     def replace(self, changes: Mapping[str, Any], allowed: Collection[str], who: str) -> "Rules":
-        for name in changes:
-            if name not in allowed:
-                raise GriceError(f"{who} has no setting {name!r}. {suggest(name, allowed)}")
+        check_game_settings(changes, allowed, who)
         if not changes:
             return self
         fresh = {name: snapshot(value) for name, value in changes.items()}
@@ -110,28 +109,32 @@ class Rules:
         active = self.world.ancestors({*self._used, *self.goals.names, *told})
         idle = [name for name in self.world.parents if name not in active]
         if idle:
+            evidence = [name for name in idle if self.subject in self.world.ancestors([name])]
+            example = evidence[-1:] or [name for name in self.world.parents if name not in idle]
             raise GriceError(
                 f"{listed(idle)} would have no effect: without knows=, the speaker knows "
                 "everything, and no meaning, cost or question depends on it. Say what she knows, "
-                f"as in knows=[{idle[-1]!r}], or knows={list(self.world.parents)} if that is meant."
+                f"as in knows={example}."
             )
 
-    def _subject(self, world: World) -> str:
-        """The variable that extensions and a literal prior are about."""
-        about = self.declared["about"]
-        names = world.scope.variables
-        return (
-            about if "state" not in names and isinstance(about, str) and about in names else "state"
-        )
+    def _variables(self) -> World:
+        world = self.declared["world"]
+        return world if isinstance(world, World) else World(state=world)
 
-    def _world(self) -> tuple[World, Mapping[str, Any]]:
-        world, prior = self.declared["world"], self.declared["literal_prior"]
-        if not isinstance(world, World):
-            world = World(state=world)
+    def _subject(self, world: World, old: "Rules | None") -> str:
+        """The variable that extensions and a literal prior are about. A new topic leaves it so."""
+        names, about = world.scope.variables, self.declared["about"]
+        if old is not None and old._parts["variables"] is world:
+            return old.subject
+        candidates = ["state", old and old.subject, about if isinstance(about, str) else None]
+        return next((name for name in candidates if name and name in names), "state")
+
+    def _with_literal_prior(self, world: World) -> tuple[World, Mapping[str, Any]]:
+        prior = self.declared["literal_prior"]
         if prior is None:
             return world, {}
         by_name = isinstance(prior, Mapping) and prior and not any(map(is_number, prior.values()))
-        specs = prior if by_name else {self._subject(world): prior}
+        specs = prior if by_name else {self.subject: prior}
         return world.opened(world.scope.names(specs, "literal_prior")), specs
 
     def _language(self) -> tuple[Variable, Product, tuple[str, ...]]:
@@ -199,7 +202,7 @@ class Rules:
         for word, others in alternatives.items():
             own, what = words.position(word, "an utterance"), f"the alternatives of {brief(word)}"
             kind = f"an utterance, in {what}"
-            others = as_list(others, what.capitalize())
+            others = as_list(others, capital(what))
             menu_of[own] = frozenset([own, *(words.position(other, kind) for other in others)])
         owners: dict[frozenset[int], list[int]] = {}
         for own, menu in menu_of.items():
@@ -211,3 +214,12 @@ def _surprise(policy: object) -> str | None:
     if policy not in _SURPRISES:
         raise GriceError(f"surprise cannot be {brief(policy)}. {suggest(policy, _SURPRISES)}")
     return None if policy is None else str(policy)
+
+
+def check_game_settings(changes: Collection[str], allowed: Collection[str], who: str) -> None:
+    if "prior" in changes:
+        raise GriceError(
+            "The prior is part of the world: give weights for it, as in {'rain': 2, 'sun': 8}. "
+            "The literal hearer may have another, with literal_prior=."
+        )
+    check_settings(changes, allowed, who)

@@ -1,6 +1,5 @@
 """The variables that a declaration may name, and functions tabulated over just those they do."""
 
-import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product, starmap
@@ -15,6 +14,7 @@ from grice.maths.arrays import Array
 from grice.maths.axes import Axes, canonical, cells, shape, union
 from grice.maths.product import Product
 from grice.probability.enumeration import no_sampling
+from grice.probability.functions import parameters
 from grice.probability.values import Value
 
 _CHUNK = 1 << 16
@@ -133,17 +133,12 @@ class Calls:
 def _parameters(function: Callable[..., Any], what: str) -> tuple[list[str], Callable[..., Any]]:
     """The names of the parameters that have no default, and the function of those in order."""
     try:
-        parameters = inspect.signature(function).parameters.values()
+        needed = parameters(function)
     except ValueError:
         raise GriceError(
             f"The function for {what} has no parameter names to match with variables. "
             "Wrap it, as in lambda utterance: len(utterance)."
         ) from None
-    needed = [
-        p
-        for p in parameters
-        if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
-    ]
     names = [parameter.name for parameter in needed]
     if any(parameter.kind is parameter.KEYWORD_ONLY for parameter in needed):
         return names, lambda *values: function(**dict(zip(names, values, strict=True)))

@@ -1,7 +1,7 @@
 """A game's speaker."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Never
 
 import numpy as np
 
@@ -59,21 +59,26 @@ class Speaker(Level[Policy]):
                 "A Speaker addresses a game's hearer, as in Speaker(game.L(1)), or an Agent, as "
                 "in Speaker(agent, game=game) or Speaker(agent, utterances=[...])."
             )
-        rules = below._game.replace(settings, SPEAKER_SETTINGS, "A Speaker")
-        super().__init__(below, rules, below._game)
+        rules = below.game_rules.replace(settings, SPEAKER_SETTINGS, "A Speaker")
+        super().__init__(below, rules, below.game_rules)
 
     @staticmethod
-    def _literal(rules: Rules) -> "Speaker":
+    def literal(rules: Rules) -> "Speaker":
         speaker = Speaker.__new__(Speaker)
         Level.__init__(speaker, None, rules, rules)
         return speaker
 
-    def choice(self, /, *, options: Iterable[Value] | None = None, **known: Value) -> Dist:
+    def choice(
+        self, /, *unnamed: Never, options: Iterable[Value] | None = None, **known: Value
+    ) -> Dist:
         """Her choice when she knows these values, among all utterances or among `options`.
 
         A variable that makes no difference to her may be left out.
         """
-        position, policy = self._position(known), self._solved()
+        if unnamed:
+            name = next(iter(self.rules.knowledge.names), "state")
+            raise GriceError(f"Name what she knows, as in choice({name}={unnamed[0]!r}).")
+        position, policy = self._position(known), self.solved()
         logs = policy.row(position.index) if options is None else None
         if logs is None:
             choices = policy.choices if options is None else self._among(options, position.index)
@@ -82,11 +87,11 @@ class Speaker(Level[Policy]):
 
     def decision_matrix(self, /, **known: Value) -> Decision:
         """Her decision when she knows these values: each term, the cost and the total."""
-        rules, position, policy = self.rules, self._position(known), self._solved()
+        rules, position, policy = self.rules, self._position(known), self.solved()
         if self.below is None:
             columns = [("truth", position.row(policy.utility))]
         else:
-            terms = rules.goals.terms(self.below._solved(), sharp=True)
+            terms = rules.goals.terms(self.below.solved(), sharp=True)
             columns = [(name, position.row(term)) for name, term in terms]
             columns.append(("cost", -position.row(rules.cost)))
         columns.append(("total", position.row(policy.utility)))
@@ -103,7 +108,7 @@ class Speaker(Level[Policy]):
         """
         position, prior = Position(self.rules, given, self._name), self.rules.world.joint
         position.check_possible(prior)
-        weights = (prior * position.mask * self._solved().choices).select(position.index)
+        weights = (prior * position.mask * self.solved().choices).select(position.index)
         axes = self.rules.utterance.axes
         return self._distribution(weights.keep(axes).normalise(axes).sharpen(axes).logs(), given)
 
@@ -112,7 +117,7 @@ class Speaker(Level[Policy]):
 
         Any other variable is averaged over, as in `says`. A row in which she is silent is NaN.
         """
-        rules, choices = self.rules, self._solved().choices
+        rules, choices = self.rules, self.solved().choices
         scope, utterance = rules.world.scope, rules.utterance
         names = scope.names(variables, "table") or rules.knowledge.heeded(choices)
         rows = [scope.variables[name] for name in names]
@@ -138,7 +143,7 @@ class Speaker(Level[Policy]):
         return self.table().sheet(limit)
 
     def _solve(self) -> Policy:
-        return Policy(self.rules, None if self.below is None else self.below._solved())
+        return Policy(self.rules, None if self.below is None else self.below.solved())
 
     def _position(self, known: Mapping[str, Value]) -> Position:
         position = Position(self.rules, known, self._name)
@@ -152,7 +157,7 @@ class Speaker(Level[Policy]):
         places = np.unique([utterance.domain.position(word, "an utterance") for word in words])
         if not len(places):
             raise GriceError("A choice needs at least one option.")
-        axis, choices = self._solved().among(places, index)
+        axis, choices = self.solved().among(places, index)
         every = np.arange(utterance.axis.size)
         back = Coding(
             axis, utterance.axes, np.searchsorted(places, every).clip(max=len(places) - 1)
@@ -163,6 +168,7 @@ class Speaker(Level[Policy]):
         if not is_jax(logs) and logs.max() == IMPOSSIBLE:
             raise NoOptionError(
                 f"{self._name} has no option when she knows {facts(known) or 'nothing'}: every "
-                "utterance has utility −∞. Add a null utterance, one that is always true."
+                "utterance has utility −∞. Add a null utterance, one that is always true, and "
+                "check that the hearer's prior allows for the truth."
             )
         return Dist.of(self.rules.utterance.domain, logs, "utterance", declared=True)

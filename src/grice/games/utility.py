@@ -83,6 +83,9 @@ class Utility:
 
     __rmul__ = __mul__
 
+    def __truediv__(self, number: Any) -> "Utility":
+        return self.__mul__(1 / number)
+
 
 class Part(Utility):
     """One thing that a speaker cares about."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grice import limits
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, Coding, afford, cells, fill, shape, union
 from grice.maths.product import Product
@@ -58,7 +59,9 @@ def combine(name: str, variables: Sequence[Variable], possible: Array = None) ->
 
     Only the points that `possible` marks count; the code elsewhere is arbitrary.
     """
-    axes = afford(union([variable.axes for variable in variables]))
+    axes = union([variable.axes for variable in variables])
+    sizes = {axis.name: axis.size for axis in axes}
+    limits.check("calls", f"The list of the values of {name}", sizes, "Use fewer values")
     reached = np.ones(shape(axes), bool) if possible is None else possible
     columns = [variable.codes(axes)[reached] for variable in variables]
     combined = np.zeros(len(columns[0]), np.intp)

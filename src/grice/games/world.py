@@ -1,9 +1,9 @@
 """The variables of a game and their prior."""
 
 from collections.abc import Collection, Iterable, Mapping
+from enum import EnumType
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from grice.errors import GriceError, brief, facts, listed
@@ -16,6 +16,7 @@ from grice.maths.axes import afford, shape
 from grice.maths.factor import Factor, logs_factor
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
+from grice.portable import Portable
 from grice.probability.dist import Dist, as_dist
 from grice.probability.domain import Domain
 from grice.probability.numbers import Kind
@@ -26,7 +27,7 @@ from grice.sheets import Displayable, Sheet, label
 _RESERVED = ("utterance", "options")
 
 
-class World(Displayable):
+class World(Displayable, Portable):
     """Variables, in order, and how likely their values are. Each one is given as
 
     - a list or range: equally likely values;
@@ -126,12 +127,6 @@ class World(Displayable):
             )
         return Sheet("World", ("variable", "depends on", "values"), tuple(rows), labels=3)
 
-    def __getstate__(self) -> bytes:
-        return bytes(cloudpickle.dumps(vars(self)))
-
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(cloudpickle.loads(state))
-
 
 def _product(products: Iterable[Product]) -> Product:
     return Product(factor for product in products for factor in product.factors)
@@ -145,7 +140,7 @@ def _variable(scope: Scope, name: str, spec: Any, known: Variable | None = None)
     """Read a declaration. If the variable is `known` already, its values stay as they are."""
     if isinstance(spec, Table):
         return _from_table(scope, name, spec, known)
-    if callable(spec):
+    if callable(spec) and not isinstance(spec, EnumType):
         return _from_function(Calls(scope, spec, f"the variable {name!r}"), name, known)
     dist = as_dist(spec, f"The variable {name!r}")
     variable = known or Variable.free(name, dist.domain)

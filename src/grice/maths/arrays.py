@@ -16,6 +16,11 @@ def is_jax(array: object) -> bool:
     return type(array) is not np.ndarray and type(array).__module__.startswith("jax")
 
 
+def is_traced(array: object) -> bool:
+    """Whether this is a placeholder under `jit`, `vmap` or `grad`."""
+    return is_jax(array) and isinstance(array, sys.modules["jax"].core.Tracer)
+
+
 def namespace(*arrays: Array) -> Any:
     """`jax.numpy` if any argument is a JAX array, otherwise `numpy`."""
     for array in arrays:
@@ -37,7 +42,7 @@ def accept(array: Array) -> Array:
     if not is_jax(array):
         return np.asarray(array)
     jax = sys.modules["jax"]
-    traced = isinstance(array, jax.core.Tracer)
+    traced = is_traced(array)
     narrow = jax.numpy.issubdtype(array.dtype, np.floating) and array.dtype != np.float64
     if narrow or (traced and jax.dtypes.canonicalize_dtype(np.float64) != np.float64):
         raise GriceError(
@@ -64,3 +69,8 @@ def scalar(array: Array) -> Array:
 def blank(array: Array, undefined: Array) -> Array:
     """The array with NaN wherever it is undefined."""
     return namespace(array, undefined).where(undefined, np.nan, array)
+
+
+def unblank(array: Array, otherwise: float) -> Array:
+    """Under tracing an agent answers NaN where it would raise: put what that would have meant."""
+    return namespace(array).where(array != array, otherwise, array) if is_jax(array) else array

@@ -93,7 +93,7 @@ def two_steps(utterance: Any, language: Language) -> Steps:
     strengthened = (ones @ ones.T > 0).all(1)
     left_open = false[strengthened].all(0)
     consistent = bool(left_open.any() and (false & left_open).any(1).all())
-    secondary = frozenset(compress(stronger, strengthened))
+    secondary = frozenset(compress(stronger, np.ravel(strengthened)))
     return Steps(utterance, others, frozenset(stronger), secondary, consistent)
 
 
@@ -102,7 +102,7 @@ def _stronger(utterance: Any, language: Language) -> tuple[tuple[Any, ...], list
     true, others, rows = language.contrast(utterance)
     false = ~rows[:, true]
     stronger = ~(rows & ~true).any(1) & false.any(1)
-    return tuple(others), list(compress(others, stronger)), false[stronger]
+    return tuple(others), list(compress(others, np.ravel(stronger))), false[stronger]
 
 
 def _sheet(theory: str, result: Denials | Steps) -> Sheet:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from grice import limits
-from grice.errors import GriceError, brief, listed
+from grice.errors import GriceError, brief, capital, listed
 from grice.games.game import Game
 from grice.language.lexica import as_lexicon
 from grice.language.semantics import Truth
@@ -37,7 +37,7 @@ class Language:
         if word not in self.alternatives:
             return list(range(len(self.words)))
         what = f"the alternatives of {brief(self.words.values[word])}"
-        others = as_list(self.alternatives[word], what.capitalize())
+        others = as_list(self.alternatives[word], capital(what))
         kind = f"an utterance, in {what}"
         return sorted({word, *(self.words.position(other, kind) for other in others)})
 

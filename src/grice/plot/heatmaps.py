@@ -103,7 +103,7 @@ class _Grid:
             if np.isnan(number):
                 continue
             if self._fractions and not np.isinf(number):
-                figure = text.probability(logs[row, column])
+                figure = text.probability(float(logs[row, column]))
             else:
                 figure = f"{number:.0f}" if 100 <= abs(number) < 1e5 else f"{number:.3g}"
                 figure = figure.replace("inf", "∞")

@@ -1,7 +1,9 @@
 """A probability distribution over finitely many values."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from math import exp, log
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,7 +19,8 @@ from grice.maths.groups import Segments
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.product import Product
 from grice.probability.domain import Domain, as_list
-from grice.probability.events import Event, apply, covered, names_several
+from grice.probability.events import Event, covered, names_several
+from grice.probability.functions import ask
 from grice.probability.numbers import Kind, number, vector
 from grice.probability.values import Record, Value, freeze_all
 from grice.sheets import Displayable, Probability, Sheet
@@ -44,7 +47,7 @@ class Dist(Displayable):
     """The values, with those that have been ruled out."""
     logs: Array
     """The log probability of each."""
-    _name: str = "value"
+    _names: Sequence[str] = ("value",)
     _declared = False
     _inferred = False
 
@@ -53,10 +56,17 @@ class Dist(Displayable):
             self.domain, self.logs = values.domain, values.logs
             return
         if hasattr(values, "items"):
+            if type(getattr(values, "index", None)).__name__ == "RangeIndex":
+                raise GriceError(
+                    "A Series without labels could hold values or weights. Give list(series) for "
+                    "values, or series.to_dict() for weights."
+                )
             if weights is not None:
                 raise GriceError("Give weights either in a dict or as a list, not both.")
             pairs = list(values.items())
             values, weights = [value for value, _ in pairs], [weight for _, weight in pairs]
+        if isinstance(values, set | frozenset) and weights is not None:
+            raise GriceError("A set has no order for weights to follow. Give a dict of weights.")
         listed = as_list(values, "A distribution's values")
         if not listed:
             raise GriceError("A distribution needs at least one value.")
@@ -68,10 +78,11 @@ class Dist(Displayable):
         self.logs = _pool(logs, codes, len(self.domain))
 
     @staticmethod
-    def of(domain: Domain, logs: Array, name: str = "value", *, declared: bool = False) -> "Dist":
+    def of(domain: Domain, logs: Array, *names: str, declared: bool = False) -> "Dist":
         """A distribution from log probabilities that are already normalised."""
         dist = Dist.__new__(Dist)
-        dist.domain, dist.logs, dist._name, dist._declared = domain, logs, name, declared
+        dist.domain, dist.logs, dist._declared = domain, logs, declared
+        dist._names = names or Dist._names
         return dist
 
     @staticmethod
@@ -138,8 +149,10 @@ class Dist(Displayable):
         """The expectation of a function or a field, or of the value itself: Σ P(x) · f(x)."""
         if isinstance(quantity, str):
             return self.marginal(quantity).expect()
+        if quantity is None and len(self.domain.fields) == 1:
+            return self.marginal(itemgetter(self.domain.fields[0])).expect()
         values = self.support
-        numbers = values if quantity is None else apply(quantity, values)
+        numbers = values if quantity is None else ask(quantity, values, self.domain.fields)
         amounts = vector(numbers, Kind.UTILITY, lambda at: f"The quantity at {brief(values[at])}")
         return scalar(self._defined(self.average(amounts[None])[0]))
 
@@ -201,7 +214,7 @@ class Dist(Displayable):
         values = [self.domain.values[at] for at in positions]
         if fields := self.domain.uniform_fields:
             return fields, [[record[name] for name in fields] for record in values]
-        names = self._name.split(", ")
+        names = self._names
         return names, [value if len(names) > 1 else [value] for value in values]
 
     @lazy
@@ -225,7 +238,7 @@ class Dist(Displayable):
         return {}
 
     def _with(self, logs: Array) -> "Dist":
-        return Dist.of(self.domain, logs, self._name, declared=self._declared)
+        return Dist.of(self.domain, logs, *self._names, declared=self._declared)
 
     def _defined(self, result: Array) -> Array:
         """Under JAX tracing a distribution may turn out to have no weight: its figures are NaN."""
@@ -245,9 +258,6 @@ class Dist(Displayable):
         position = None if isinstance(event, list) and not one else self.domain.find(event)
         if position is not None:
             return scalar(self._defined(self.logs[position]))
-        fields = self.domain.fields
-        if len(fields) == 1 and not callable(event) and not isinstance(event, Mapping | list | set):
-            return self.marginal(str(fields[0]))._score(event, one=one)
         if one and (callable(event) or names_several(self.domain, event)):
             raise GriceError(f"score takes one value, not {brief(event)}. For an event, use prob.")
         inside = self._covered(event)
@@ -265,14 +275,14 @@ class Dist(Displayable):
         logs = _pool(self.logs[reached], codes, len(domain))
         named = all(isinstance(question, str) for question in questions)
         names = [getattr(question, "__name__", str(question)) for question in questions]
-        name = ", ".join(names) if all(map(str.isidentifier, names)) or named else "value"
-        return Dist.of(domain, logs, name, declared=self._declared and named)
+        names = names if named or all(map(str.isidentifier, names)) else []
+        return Dist.of(domain, logs, *names, declared=self._declared and named)
 
     def _answers(self, question: Question) -> tuple[Domain, Array]:
         """The answers, and each value's position among them; −1 where it was not asked."""
         if not callable(question):
             return self.domain.column(question)
-        domain, asked = Domain.of(freeze_all(apply(question, self.support)))
+        domain, asked = Domain.of(freeze_all(ask(question, self.support, self.domain.fields)))
         codes = np.full(len(self.logs), -1)
         codes[self.possible] = asked
         return domain, codes
@@ -289,7 +299,10 @@ def as_dist(values: Weighted, what: str) -> Dist:
 
 
 def _log_weights(values: Sequence[Value], weights: Iterable[Any]) -> Array:
-    if not isinstance(weights, Iterable) or len(numbers := list(weights)) != len(values):
+    if isinstance(weights, Mapping):
+        raise GriceError("Give a dict of weights alone, as in Dist({'rain': 2, 'sun': 8}).")
+    numbers = list(islice(weights, len(values) + 1)) if isinstance(weights, Iterable) else []
+    if len(numbers) != len(values):
         raise GriceError(f"{len(values)} values need {len(values)} weights, not {brief(weights)}.")
     array = vector(numbers, Kind.WEIGHT, lambda at: f"The weight of {brief(values[at])}")
     if not is_jax(array) and not array.any():

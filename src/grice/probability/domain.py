@@ -11,6 +11,7 @@ from grice.errors import GriceError, brief, suggest
 from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.probability.values import Record, Value, freeze, freeze_all, key
+from grice.sheets import label
 
 
 def as_list(values: Any, what: str) -> list[Value]:
@@ -21,7 +22,7 @@ def as_list(values: Any, what: str) -> list[Value]:
         raise GriceError(f"{what} must be a list of values, not {brief(values)}.")
     if isinstance(values, Set) and not isinstance(values, type({}.keys())):
         numeric = all(isinstance(value, int | float) for value in values)
-        values = sorted(values, key=None if numeric else repr)
+        values = sorted(values, key=None if numeric else label)
     if not isinstance(values, Sized):
         values = list(islice(values, limits.values + 1))
     if len(values) > limits.values:
@@ -97,7 +98,7 @@ class Domain:
     @lazy
     def fields(self) -> tuple[object, ...]:
         """The fields that all the values have, if they are records."""
-        if not self.values or not all(type(value) is Record for value in self.values):
+        if not self.values or not all(isinstance(value, Record) for value in self.values):
             return ()
         return tuple(name for name in self.values[0] if all(name in vars(r) for r in self.values))
 

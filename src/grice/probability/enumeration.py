@@ -47,7 +47,10 @@ class _Run:
 
     def _check_size(self) -> None:
         """Refuse once past the limit, or as soon as it is plain that the runs will far pass it."""
-        if self.draws > limits.draws * min(1, 20 * self._progress()):
+        hopeless = (
+            10 * self.draws > limits.draws and self.draws > 1e3 * limits.draws * self._progress()
+        )
+        if hopeless or self.draws > limits.draws:
             sizes = brief([len(menu) for menu in self.menus])
             problem = f"A stochastic function has too many runs: it draws from {sizes} values"
             way_out = "Draw less, or split it into nested calls of infer"
@@ -138,7 +141,9 @@ def evaluate(
                     result = function(*arguments)
                 except _RuledOut:
                     result = _RuledOut
-                except expected:
+                except expected as error:
+                    if isinstance(error, ZeroProbabilityError) and not error.heard:
+                        raise
                     result = substitute
                 if not run.used:
                     break

@@ -1,16 +1,16 @@
 """Which values an event covers. An event of the wrong kind raises: it never just covers none."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
-from contextlib import suppress
 from math import isclose
 from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from grice.errors import GriceError, brief, listed, note_call, suggest
+from grice.errors import GriceError, brief, listed, suggest
 from grice.maths.arrays import Array
 from grice.probability.domain import Domain
+from grice.probability.functions import ask
 from grice.probability.values import FrozenList, Record, Value, freeze
 
 Event: TypeAlias = Any
@@ -24,16 +24,10 @@ def covered(domain: Domain, event: Event, possible: Array, *, declared: bool) ->
     """
     mask = np.zeros(len(domain), bool)
     position = domain.find(event)
+    if names_several(domain, event) and len(domain.fields) == 1 and not _has_records(event):
+        return covered(domain, {domain.fields[0]: event}, possible, declared=declared)
     if names_several(domain, event):
-        members = [member for member in event if _fits_any(freeze(member), domain)]
-        if len(event) and not members:
-            raise _wrong_kind(event, domain)
-        for member in members:
-            at = domain.find(member)
-            if at is not None:
-                mask[at] = True
-            elif domain.fields:
-                mask |= covered(domain, member, possible, declared=False)
+        mask = _members(domain, event, possible, declared=declared)
     elif position is not None:
         mask[position] = True
     elif callable(event):
@@ -46,16 +40,60 @@ def covered(domain: Domain, event: Event, possible: Array, *, declared: bool) ->
             mask &= covered(column, part, reached, declared=declared)[codes]
     elif not _fits(freeze(event), domain.values):
         raise _wrong_kind(event, domain)
-    elif (declared and isinstance(event, str)) or _rounded_away(event, domain):
+    elif (declared and _has_unknown_word(event, domain)) or _rounded_away(event, domain):
         raise GriceError(f"{brief(event)} is not a value here. {_nearest(event, domain)}")
     return mask
+
+
+def _members(domain: Domain, event: Collection[Value], possible: Array, *, declared: bool) -> Array:
+    """A collection may hold things that are not values, but not a value's misspelling."""
+    if isinstance(event, range) and len(event) > len(domain) and _fits(0, domain.values):
+        whole = [isinstance(v, int | float) and v % 1 == 0 and int(v) in event for v in domain]
+        return np.array(whole)
+    mask = np.zeros(len(domain), bool)
+    strangers = []
+    for member in event:
+        if (position := domain.find(member)) is not None:
+            mask[position] = True
+        elif domain.fields and isinstance(member, Mapping):
+            mask |= covered(domain, member, possible, declared=False)
+        else:
+            strangers.append(freeze(member))
+    alone = 0 < len(strangers) == len(event)
+    if alone and not any(_fits(stranger, domain.values) for stranger in strangers):
+        raise _wrong_kind(event, domain)
+    words = {v.strip().casefold() for v in domain if isinstance(v, str)} if strangers else set()
+    for member in strangers:
+        misspelt = isinstance(member, str) and (alone or member.strip().casefold() in words)
+        if (declared and misspelt) or _rounded_away(member, domain):
+            raise GriceError(f"{brief(member)} is not a value here. {_nearest(member, domain)}")
+    return mask
+
+
+def _has_records(event: Iterable[Value]) -> bool:
+    return not isinstance(event, range) and any(isinstance(member, Mapping) for member in event)
+
+
+def _has_unknown_word(event: Event, domain: Domain) -> bool:
+    if not isinstance(event, tuple):
+        return isinstance(event, str)
+    parts = {
+        part
+        for value in domain
+        if isinstance(value, tuple)
+        for part in value
+        if isinstance(part, str)
+    }
+    return any(isinstance(part, str) and part not in parts for part in event)
 
 
 def names_several(domain: Domain, event: Event) -> bool:
     """Whether a collection lists values, rather than being one."""
     if not isinstance(event, Set | list | range | FrozenList | np.ndarray):
         return False
-    if len(domain.fields) == 1 and not any(isinstance(member, Mapping) for member in event):
+    if isinstance(event, np.ndarray) and not event.ndim:
+        return False
+    if len(domain.fields) == 1 and not _has_records(event):
         return names_several(domain.column(domain.fields[0])[0], event)
     if isinstance(event, Set):
         return not any(isinstance(value, frozenset) for value in domain)
@@ -87,33 +125,10 @@ def field_events(fields: Collection[object], event: Event) -> Record:
     )
 
 
-def apply(function: Callable[[Value], Any], values: Iterable[Value]) -> list[Any]:
-    """A user's function on each value."""
-    results = []
-    for value in values:
-        try:
-            results.append(function(value))
-        except Exception as error:
-            note_call(error, getattr(function, "__name__", "the function"), {"value": value})
-            raise
-    return results
-
-
 def _test(predicate: Callable[[Value], Any], domain: Domain, possible: Array) -> list[bool]:
-    values = [domain.values[at] for at in np.flatnonzero(possible)]
-    answers = apply(predicate, values)
+    answers = ask(predicate, [domain.values[at] for at in np.flatnonzero(possible)], domain.fields)
     if all(answer is None for answer in answers):
         raise GriceError("An event's predicate returned None. Does it lack a return statement?")
-    if len(domain.fields) == 1 and not any(answers):
-        (field,) = domain.fields
-        meant_the_field = False
-        with suppress(Exception):
-            meant_the_field = any(predicate(record[field]) for record in values)
-        if meant_the_field:
-            raise GriceError(
-                f"A predicate here is given records, such as {brief(values[0])}. "
-                f"Test r.{field}, or take marginal({field!r}) first."
-            )
     return [bool(answer) for answer in answers]
 
 
@@ -135,16 +150,10 @@ def _fits(value: Value, values: Iterable[Value]) -> bool:
     return bool(alike) and (not value or not parts or any(_fits(part, parts) for part in value))
 
 
-def _fits_any(member: Value, domain: Domain) -> bool:
-    if domain.find(member) is not None or (domain.fields and isinstance(member, Mapping)):
-        return True
-    if len(domain.fields) == 1:
-        return _fits_any(member, domain.column(domain.fields[0])[0])
-    return _fits(member, domain.values)
-
-
 def _rounded_away(event: Event, domain: Domain) -> bool:
     """Whether a number misses a value only by rounding, as 0.3 misses 0.1 + 0.2."""
+    if type(event) is int and int in domain.plain_types:
+        return False
     return isinstance(event, int | float) and any(
         isinstance(value, int | float)
         and float in (type(value), type(event))
@@ -154,7 +163,7 @@ def _rounded_away(event: Event, domain: Domain) -> bool:
 
 
 def _nearest(event: Event, domain: Domain) -> str:
-    if isinstance(event, str):
+    if not isinstance(event, int | float):
         return suggest(event, domain)
     numbers = [value for value in domain if isinstance(value, int | float)]
     return f"Did you mean {min(numbers, key=lambda value: abs(value - event))!r}?"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from math import inf
-from numbers import Real
+from numbers import Rational, Real
 
 import numpy as np
 
@@ -51,10 +51,15 @@ def vector(numbers: Sequence[object], kind: Kind, entry: Callable[[int], str]) -
             return check(small.astype(np.float64), kind, entry)
     types = set(map(type, numbers))
     if types <= {bool, int, float, np.float64}:
-        return check(np.array(numbers, np.float64), kind, entry)
+        with suppress(OverflowError):
+            return check(np.array(numbers, np.float64), kind, entry)
     if not all(map(is_number, numbers)):
         at = next(at for at, number in enumerate(numbers) if not is_number(number))
         raise GriceError(f"{entry(at)} is {brief(numbers[at])}, but must be {kind.value[0]}.")
+    for at, number in enumerate(numbers):
+        exact = isinstance(number, Rational | Decimal) and number != 0 and abs(number) != inf
+        if exact and not 5e-324 <= abs(number) <= 1.7e308:  # type: ignore[arg-type]
+            raise GriceError(f"{entry(at)} is beyond the range of a float.")
     return check(stack(numbers), kind, entry)
 
 

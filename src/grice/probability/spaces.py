@@ -9,7 +9,7 @@ from grice import limits
 from grice.errors import GriceError, brief
 from grice.probability.dist import Dist, Weighted, as_dist
 from grice.probability.domain import Domain, as_list
-from grice.probability.events import apply
+from grice.probability.functions import apply
 from grice.probability.values import FrozenList, Record, Value, freeze, freeze_all
 
 

@@ -46,7 +46,7 @@ class Table(Displayable):
             name: Domain.distinct(labels, f"The table's axis {name!r}")
             for name, labels in axes.items()
         }
-        self.numbers = _own_copy(array, self.domains)
+        self.numbers = _own_copy(_by_label(array, self.domains), self.domains)
         self.in_logs = False
 
     @staticmethod
@@ -213,6 +213,23 @@ def _spread(
     heads: list[object] = [names[at] if field is None else field for field, at in columns]
     spread = [tuple(r[at] if f is None else r[at][f] for f, at in columns) for r in rows]
     return heads, spread
+
+
+def _by_label(array: Any, domains: Mapping[str, Domain]) -> Any:
+    """An array that has the same labels in another order, such as a DataFrame, is aligned."""
+    own = getattr(array, "axes", None)
+    if own is None or len(own) != len(domains):
+        return array
+    numbers = np.asarray(array)
+    if isinstance(own, Mapping):
+        if own.keys() == domains.keys():
+            numbers = numbers.transpose([list(own).index(name) for name in domains])
+        own = [own.get(name, ()) for name in domains]
+    for at, (labels, domain) in enumerate(zip(own, domains.values(), strict=True)):
+        places = [domain.find(label) for label in labels]
+        if set(places) == set(range(len(domain))):
+            numbers = numbers.take(np.argsort(np.array(places)), axis=at)
+    return numbers
 
 
 def _own_copy(array: Any, domains: Mapping[str, Domain]) -> Array:

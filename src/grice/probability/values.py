@@ -2,12 +2,14 @@
 
 import dataclasses
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
-from copy import copy
+from copy import copy, deepcopy
+from types import SimpleNamespace
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from grice.errors import suggest
+from grice.errors import GriceError, suggest
+from grice.maths.arrays import is_jax, is_traced
 
 Value: TypeAlias = Any
 """A state, an utterance, an option: anything that can be compared for equality."""
@@ -19,7 +21,10 @@ class Record(Mapping[Any, Value]):
     __slots__ = ("__dict__", "__hash")
 
     def __init__(self, fields: Mapping[Any, Value] | Iterable[tuple[Any, Value]]) -> None:
-        self.__dict__.update(fields)
+        own = self.__dict__
+        own.update(fields)
+        if not _FROZEN.issuperset(map(type, own.values())):
+            own.update({name: freeze(value) for name, value in own.items()})
 
     def __getitem__(self, name: Any) -> Value:
         return self.__dict__[name]
@@ -57,6 +62,32 @@ class Record(Mapping[Any, Value]):
         return repr(self.__dict__)
 
 
+class Sole(Record):
+    """A game's record of one variable. It prints like that value, so it refuses to pass for it."""
+
+    __slots__ = ()
+    __hash__ = Record.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        ((_, value),) = vars(self).items()
+        if type(other) is type(value) and not isinstance(other, Mapping):
+            raise self._mistaken()
+        return super().__eq__(other)
+
+    def __contains__(self, name: object) -> bool:
+        ((field, value),) = vars(self).items()
+        if name != field and isinstance(value, str | tuple | frozenset):
+            raise self._mistaken()
+        return name == field
+
+    def _mistaken(self) -> GriceError:
+        (field,) = self
+        return GriceError(
+            f"{self!r} is a record, but is used as its {field!r}. Write r.{field}, or take "
+            f"marginal({field!r}) of the belief first."
+        )
+
+
 class FrozenList(tuple[Value, ...]):
     """A list that cannot change. It equals a list or a tuple with the same items."""
 
@@ -79,15 +110,17 @@ class FrozenList(tuple[Value, ...]):
         return repr(list(self))
 
 
-_FROZEN = frozenset({str, int, float, bool, type(None), frozenset, Record})
+_FROZEN = frozenset({str, int, float, bool, type(None), frozenset, Record, Sole})
 
 
 def freeze(value: object) -> Value:
     """An equal value that later changes to the original cannot reach."""
     if type(value) in _FROZEN:
         return value
-    if isinstance(value, np.ndarray | np.generic):
-        return freeze(value.tolist())
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return value
+    if isinstance(value, np.ndarray | np.generic) or (is_jax(value) and not is_traced(value)):
+        return freeze(np.asarray(value).tolist())
     if isinstance(value, list | FrozenList):
         return FrozenList(map(freeze, value))
     if isinstance(value, tuple):
@@ -95,8 +128,13 @@ def freeze(value: object) -> Value:
     if isinstance(value, Hashable):
         return value
     if isinstance(value, Mapping):
-        return Record((name, freeze(value[name])) for name in value)
-    return frozenset(value) if isinstance(value, Set) else copy(value)
+        return Record((name, value[name]) for name in value)
+    if isinstance(value, Set):
+        return frozenset(value)
+    if is_jax(value):
+        return value
+    twin = deepcopy(value)  # unequal if some part of it is compared by identity
+    return twin if (twin == value) is True else copy(value)
 
 
 def freeze_all(values: Iterable[object]) -> list[Value]:
@@ -115,6 +153,8 @@ class _Unhashable:
 
     def __hash__(self) -> int:
         parts = self.value if isinstance(self.value, tuple) else ()
+        if isinstance(self.value, SimpleNamespace):
+            parts = (vars(self.value),)
         if dataclasses.is_dataclass(self.value):
             fields = dataclasses.fields(self.value)
             parts = tuple(getattr(self.value, field.name) for field in fields if field.compare)

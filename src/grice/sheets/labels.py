@@ -92,7 +92,7 @@ def _spell(value: object, *, exact: bool, outermost: bool = False) -> str:
             return "∞" if value > 0 else "-∞"
         return repr(float(value)) if exact else f"{value + 0.0:.12g}"
     if isinstance(value, Mapping):
-        return fields(value.items())
+        return fields((name, value[name]) for name in value)
     if isinstance(value, Set):
         numbers = sorted(item for item in value if is_number(item))
         others = sorted(inner(item) for item in value if not is_number(item))

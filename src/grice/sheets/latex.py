@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 from jinja2 import Template
 
@@ -63,6 +64,7 @@ _SPELLINGS = {
     '"': r"\texttt{\char34}",
 }
 _ACCENTS = set("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327")
+_LINE, _GAP = 72, 2.4  # in characters: the width of an article's text, and of a gap between columns
 _LIGATURE = re.compile(r"([-',])(?=\1)")
 _NUMBER = re.compile(r"([<>]?)(-?(?:[0-9]+(?:\.[0-9]+)?|∞))(?:e([+-]?[0-9]+))?")
 
@@ -73,6 +75,35 @@ def latex(parts: Sequence[Part]) -> str:
 
 
 def _table(sheet: Sheet) -> str:
+    """One table or, if that would run off the page, one for each block of columns that fits."""
+    plain = lay_out(sheet)
+    widths = [
+        max(map(len, cells)) + _GAP
+        for cells in zip(plain.header, *plain.padded_rows(), strict=True)
+    ]
+    blocks: list[list[int]] = [[]]
+    for column in range(sheet.labels, len(widths)):
+        used = sum(widths[: sheet.labels]) + sum(widths[at] for at in blocks[-1])
+        if blocks[-1] and used + widths[column] > _LINE:
+            blocks.append([])
+        blocks[-1].append(column)
+    if len(blocks) == 1:
+        return _tabular(sheet)
+    tables = []
+    for block in blocks:
+        kept = [*range(sheet.labels), *block]
+        part = replace(
+            sheet,
+            title=sheet.title if block is blocks[0] else "",
+            columns=tuple(sheet.columns[at] for at in kept),
+            rows=tuple(tuple(row[at] for at in kept) for row in sheet.rows),
+            notes=sheet.notes if block is blocks[-1] else (),
+        )
+        tables.append(_tabular(part))
+    return "\n\n".join(tables)
+
+
+def _tabular(sheet: Sheet) -> str:
     layout = lay_out(sheet, _text, _number)
     for row in layout.rows:
         if missing := len(layout.header) - len(row):

@@ -14,6 +14,7 @@ from grice.sheets.figures import is_number, is_undefined
 from grice.sheets.labels import label
 
 _TRUTH = {"true": True, "false": False, "t": True, "f": False, "yes": True, "no": False}
+_TRUTH |= {"y": True, "n": False}
 _INFINITY = re.compile(r"[+-]?(inf|infinity|∞)")
 _FRACTION = re.compile(r"([+-]?\d{1,30}) ?/ ?(0*[1-9]\d{0,30})", re.ASCII)
 _NUMERAL = re.compile(r"([+-]?)([\d.,]+(?:[ '’][\d.,]+)*)(e[+-]?\d{1,9})? ?(%?)", re.ASCII)

@@ -1,0 +1,71 @@
+"""Calling a user's function on values, and on records without taking them for their fields."""
+
+import inspect
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from grice.errors import GriceError, brief, note_call
+from grice.probability.values import Record, Value
+
+Function = Callable[..., Any]
+
+
+def parameters(function: Function) -> list[inspect.Parameter]:
+    """The parameters that have no default. A built-in may raise ValueError."""
+    return [
+        each
+        for each in inspect.signature(function).parameters.values()
+        if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
+
+
+def apply(function: Function, values: Iterable[Value]) -> list[Any]:
+    """The function on each value."""
+    results = []
+    for value in values:
+        try:
+            results.append(function(value))
+        except Exception as error:
+            note_call(error, getattr(function, "__name__", "the function"), {"value": value})
+            raise
+    return results
+
+
+def ask(function: Function, values: Sequence[Value], fields: Collection[object]) -> list[Any]:
+    """The same, where the values may be records that have these fields.
+
+    As in a game, a function whose parameters are named after fields is given those fields, unless
+    it shows that it wants the record. One that is blind to records is refused.
+    """
+    if not fields:
+        return apply(function, values)
+    names = []
+    with suppress(ValueError):
+        names = [parameter.name for parameter in parameters(function)]
+    if names and all(name in fields for name in names):
+        if len(names) > 1:
+            return apply(lambda record: function(*(record[name] for name in names)), values)
+        by_field = _attempt(function, [record[names[0]] for record in values])
+        if by_field is not None:
+            by_record = _attempt(function, values) if _constant(by_field) else None
+            return by_field if by_record is None or _constant(by_record) else by_record
+    answers = apply(function, values)
+    if _constant(answers) and _attempt(function, [Record({})]) == answers[:1]:
+        for field in fields:
+            if _attempt(function, [record[field] for record in values]) not in (None, answers):
+                raise GriceError(
+                    f"The function is given records, such as {brief(values[0])}, but seems to "
+                    f"want their {field!r}. Name its parameter so, or take that marginal first."
+                )
+    return answers
+
+
+def _attempt(function: Function, values: Iterable[Value]) -> list[Any] | None:
+    with suppress(Exception):
+        return [function(value) for value in values]
+    return None
+
+
+def _constant(answers: Sequence[Any]) -> bool:
+    return all(isinstance(answer, int | float | str) and answer == answers[0] for answer in answers)
