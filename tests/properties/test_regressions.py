@@ -4,6 +4,8 @@ from math import e
 
 import numpy as np
 import pytest
+from properties import checks
+from properties.compare import AGREED
 
 from grice import Agent, Game, LogScores, Speaker, Success, Table, World, sample
 
@@ -101,3 +103,12 @@ def test_a_huge_cost_leaves_the_posterior_whole_beside_a_surprise():
     costs = {"dear": 1e20, "barred": np.inf}
     game = Game({"x": 1, "y": 3}, meanings, alpha=1, cost=costs, surprise="literal")
     assert [p for _, p in game.L(1).learn("dear").items()] == close([0.25, 0.75])
+
+
+@pytest.mark.parametrize("seed", [11724, 19903, 21760, 36952, 51245])
+def test_random_models_with_huge_costs_that_once_failed(seed):
+    assert checks.game(seed, thorough=False) == AGREED
+
+
+def test_a_deep_random_model_in_which_rounding_split_two_synonyms():
+    assert checks.deep_game(51873) == AGREED

@@ -140,7 +140,7 @@ class Rules:
     def _language(self) -> tuple[Variable, Product, tuple[str, ...]]:
         meanings, utterances = self.declared["meanings"], self.declared["utterances"]
         utterance, table = read_meanings(self.world.scope, meanings, utterances, self.subject)
-        return utterance, table.as_weights().peeled(utterance.axis), table.names
+        return utterance, table.as_weights().peeled(utterance.axes), table.names
 
     def _literal_prior(self) -> tuple[Product, set[str]]:
         if not self._literal_specs:
@@ -175,14 +175,13 @@ class Rules:
         table = self._by_utterance("cost", Kind.COST, 0)
         if table is None:
             return Product(), ()
-        utility = Product([logs_factor(table.axes, -table.amounts())])
-        return utility.peeled(self.utterance.axis), table.names
+        return Product([logs_factor(table.axes, -table.amounts())]), table.names
 
     def _salience(self) -> tuple[Product, tuple[str, ...]]:
         table = self._by_utterance("salience", Kind.WEIGHT, None)
         if table is None:
             return Product(), ()
-        return table.as_weights().peeled(self.utterance.axis), table.names
+        return table.as_weights().peeled(self.utterance.axes), table.names
 
     def _by_utterance(self, setting: str, kind: Kind, missing: float | None) -> Quantity | None:
         spec = self.declared[setting]

@@ -162,7 +162,7 @@ class Success(_Score):
     _label = "success"
 
     def _score(self, hearer: Interpretation, question: Question, sharp: bool) -> Product:
-        belief = hearer.posterior(question)
+        belief = hearer.posterior(question, sharp=sharp)
         return Product.of(belief.axes, belief.exp(belief.axes))
 
 
@@ -173,7 +173,7 @@ class Brier(_Score):
     _size = 1.0
 
     def _score(self, hearer: Interpretation, question: Question, sharp: bool) -> Product:
-        belief, over = hearer.posterior(question), hearer.unknown(question)
+        belief, over = hearer.posterior(question, sharp=sharp), hearer.unknown(question)
         axes = union([belief.axes, over])
         chances = belief.exp(axes)
         return Product.of(axes, brier(chances, Along.named(over, axes).sum(chances**2)))

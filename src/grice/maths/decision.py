@@ -116,6 +116,7 @@ def choose(
         weights = Product([entries.factor(best(total, size, entries.along(options)))])
     else:
         weights = Product([_centred(factor, options) for factor in utility.factors]) ** alpha
+        weights = weights.peeled(options)
     return (weights * salience).normalise(options)
 
 
@@ -127,7 +128,10 @@ def _centred(factor: Factor, options: Axes) -> Factor:
     if not offset and (factor.span <= _OFFSET or factor.base.size > SMALL):
         return factor
     logs = factor.logs
-    return Factor(factor.axes, logs - logspace.peak(logs, Along.named(options, factor.axes)))
+    top = logspace.peak(logs, Along.named(options, factor.axes))
+    if factor.span > RANGE and top.size > 1:  # a small constant would be lost in the large entries
+        top = np.where(np.abs(top) > RANGE, top, 0.0)
+    return Factor(factor.axes, logs - top)
 
 
 def choice(utility: Array, size: Array, alpha: Array) -> Array:

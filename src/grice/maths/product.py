@@ -94,22 +94,22 @@ class Product:
         """1/x, with 1/0 taken as 0."""
         return Product([factor.reciprocal() for factor in self.factors])
 
-    def peeled(self, axis: Axis) -> "Product":
-        """The same product, with any large offset along an axis in a factor of its own.
+    def peeled(self, along: Axes) -> "Product":
+        """The same product, with any large offset along some axes in a factor of its own.
 
         That factor cancels exactly in a sum over the other axes, instead of swamping their digits.
         """
         factors = []
         for factor in self.factors:
-            if axis in factor.axes and len(factor.axes) > 1 and 100 < factor.span < np.inf:
+            others = set(factor.axes).difference(along)
+            if 100 < factor.span < np.inf and 0 < len(others) == len(factor.axes) - len(along):
                 logs = factor.logs
-                top = logspace.peak(logs, Along.named(set(factor.axes) - {axis}, factor.axes))
-                rest = [
-                    logs_factor(factor.axes, part) for part in logspace.add_exactly([logs, -top])
-                ]
-                factors += [*rest, Factor((axis,), top.reshape(-1))]
-            else:
-                factors.append(factor)
+                top = logspace.peak(logs, Along.named(others, factor.axes))
+                if np.abs(top).max() > 100:
+                    rest = logspace.add_exactly([logs, -top])
+                    factors += [logs_factor(factor.axes, part) for part in rest]
+                    factor = Factor(along, top.reshape(shape(along)))
+            factors.append(factor)
         return Product(factors)
 
     def select(self, index: Mapping[Axis, int]) -> "Product":
