@@ -149,11 +149,18 @@ def test_levels_agree_with_the_recursion_written_out(run, seed, level):
         (",a,b\nprior,1,1\n", "has no utterances"),
         ("u,cost\nx,1\n", "has no states"),
         ("u\nx\ny\n", "has no states"),
+        ("state,some,all\nw1,1,0\nw2,1,1\n", "The states seem to run down"),
         ("", "is empty"),
     ],
 )
 def test_a_fault_is_named_by_row_and_column(run, text, message):
     assert message in run(text).error
+
+
+def test_headings_as_people_word_them(run):
+    clean = run("utterance,a,b,cost\nx,1,1,1\ny,0,1,2\nprior,1,3,\n", "--json").json
+    worded = "id,utterance,a,b,Cost (words)\n1,x,Y,Y,1\n2,y,N,Y,2\n3,P(state),1,3,\n"
+    assert run(worded, "--json").json == clean
 
 
 def test_awkward_labels_stay_text_in_every_output(grice):

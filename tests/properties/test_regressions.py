@@ -105,7 +105,7 @@ def test_a_huge_cost_leaves_the_posterior_whole_beside_a_surprise():
     assert [p for _, p in game.L(1).learn("dear").items()] == close([0.25, 0.75])
 
 
-@pytest.mark.parametrize("seed", [11724, 19903, 21760, 36952, 51245])
+@pytest.mark.parametrize("seed", [11724, 19903, 21760, 36952, 51245, 58070])
 def test_random_models_with_huge_costs_that_once_failed(seed):
     assert checks.game(seed, thorough=False) == AGREED
 

@@ -78,3 +78,9 @@ def test_the_latex_of_every_result_compiles(tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "t.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True)
     assert run.returncode == 0, run.stdout.decode(errors="replace")[-2000:]
+
+
+def test_a_latex_table_too_wide_for_the_page_continues():
+    states = [f"state {n}" for n in range(12)]
+    latex = Game(states, {"u": True}).L(0).to_latex()
+    assert (latex.count(r"\toprule"), latex.count(r"\caption"), latex.count("0.0833")) == (2, 1, 12)

@@ -48,7 +48,7 @@ class _Run:
     def _check_size(self) -> None:
         """Refuse once past the limit, or as soon as it is plain that the runs will far pass it."""
         hopeless = (
-            10 * self.draws > limits.draws and self.draws > 1e3 * limits.draws * self._progress()
+            50 * self.draws > limits.draws and self.draws > 1e3 * limits.draws * self._progress()
         )
         if hopeless or self.draws > limits.draws:
             sizes = brief([len(menu) for menu in self.menus])
