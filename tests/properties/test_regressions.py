@@ -105,8 +105,8 @@ def test_a_huge_cost_leaves_the_posterior_whole_beside_a_surprise():
     assert [p for _, p in game.L(1).learn("dear").items()] == close([0.25, 0.75])
 
 
-@pytest.mark.parametrize("seed", [11724, 19903, 21760, 36952, 51245, 58070])
-def test_random_models_with_huge_costs_that_once_failed(seed):
+@pytest.mark.parametrize("seed", [11724, 19903, 21760, 36952, 51245, 58070, 76332])
+def test_random_models_whose_rounding_is_amplified(seed):
     assert checks.game(seed, thorough=False) == AGREED
 
 

@@ -17,7 +17,7 @@ from grice.maths.parallel import SMALL
 from grice.maths.product import Product
 from grice.maths.storage import RANGE
 
-TIE = 1e-12
+TIE = 1e-11
 """Utilities tie if they differ by less than this share of the summed sizes of their terms."""
 
 _OFFSET = 20.0
