@@ -128,7 +128,7 @@ class Interpretation:
         """The same hearer, who then commits to the likeliest values of some variables."""
         topic = compact("his guess", [self.scope.variables[name] for name in names])
         belief = self.posterior(topic, sharp=True)
-        guess = choose(belief, lambda: belief, Product(), self.unknown(topic), None)
+        guess = choose(belief, belief, Product(), self.unknown(topic), None)
         shift = self.of_truth((guess * belief.reciprocal()).tidy(), topic)
         told = [variable.name for variable in self.told]
         return Interpretation(self.scope, self.utterance, told, [b * shift for b in self.branches])

@@ -43,7 +43,7 @@ class Policy:
     @lazy
     def choices(self) -> Product:
         """Her choice among all utterances. Where she has no option, every entry is 0."""
-        return choose(self.utility, lambda: self._size, self._salience, (self._axis,), self._alpha)
+        return choose(self.utility, self._size, self._salience, (self._axis,), self._alpha)
 
     def row(self, index: Mapping[Axis, int]) -> Array | None:
         """Her choice in one position, if the table is small and the index settles every axis."""
@@ -68,7 +68,7 @@ class Policy:
             table.select(index or {}).substitute(coding)
             for table in (self.utility, self._size, self._salience)
         )
-        return axis, choose(utility, lambda: size, salience, (axis,), self._alpha)
+        return axis, choose(utility, size, salience, (axis,), self._alpha)
 
     def likelihood(self, menus: Sequence[Menu]) -> Product:
         """The chance of each utterance when she chooses among its alternatives."""

@@ -226,9 +226,7 @@ class Payoff(Part):
         her_gain, his_gain = Product([hers.as_utility()]), Product([his.as_utility()])
 
         def average(hearer: Interpretation, gain: Product) -> Product:
-            def size() -> Product:
-                return _expected_by(hearer, absolute(his_gain))
-
+            size = _expected_by(hearer, absolute(his_gain)) if self._alpha is None else Product()
             acts = choose(_expected_by(hearer, his_gain), size, Product(), action, self._alpha)
             return Product(map(Credence(hearer.of_truth(acts), action).expect, gain.factors))
 

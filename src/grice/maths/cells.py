@@ -69,9 +69,9 @@ class SomeCells(Cells):
         positive = entries if entries.dtype == bool else entries != IMPOSSIBLE
         support = self._support
         if not positive.all():
-            mask = np.zeros(shape(self.axes), bool)
-            mask.reshape(-1)[support.places[positive]] = True
-            places, support, entries = support.places[positive], Truths(mask), entries[positive]
+            places, mask = support.places[positive], np.zeros(shape(self.axes), bool)
+            mask.reshape(-1)[places] = True
+            support, entries = Truths(mask), entries[positive]
             vars(support).update(places=places, count=len(places))
         return Factor(self.axes, support if entries.dtype == bool else Sparse(support, entries))
 

@@ -25,7 +25,6 @@ from grice.maths.repeated import Repeated
 from grice.maths.storage import RANGE
 
 _TINY = 1e-240
-_CHUNK = 1 << 18
 
 
 def on_jax(factors: Sequence[Factor]) -> bool:
@@ -147,10 +146,8 @@ def as_factors(axes: Axes, *logs: Array) -> list[Factor]:
 def _contract_wide(factors: Sequence[Factor], kept: Axes, summed: Axes) -> tuple[Array, Array]:
     folded, rows = _fold(factors, summed) if cancels(factors) else (factors, [])
     sums, shifts = _shifted_sum(folded, kept), _shifts(folded)
-    terms = [np.full(shape(kept), shift) for shift in shifts[:1]] + list(
-        map(np.float64, shifts[1:])
-    )
-    high, low = logspace.add_exactly(terms + [align(row.logs, row.axes, kept) for row in rows])
+    terms = [np.zeros(shape(kept)), *shifts, *(align(row.logs, row.axes, kept) for row in rows)]
+    high, low = logspace.add_exactly(terms)
     high, low = np.array(high), np.asarray(low + logspace.log(settle(sums)))
     doubtful = sums < _TINY
     if doubtful.any():
@@ -183,7 +180,7 @@ def _sum_again(
     factors: Sequence[Factor], kept: Axes, summed: Axes, places: Array, high: Array, low: Array
 ) -> None:
     """Overwrite the sums at the given flat places with ones taken in logarithms."""
-    step = max(1, _CHUNK // cells(afford(summed)))
+    step = max(1, BLOCK // cells(afford(summed)))
     along = Along(tuple(range(1, len(summed) + 1)))
     tables = [factor.logs for factor in factors] if len(places) else []
     for start in range(0, len(places), step):

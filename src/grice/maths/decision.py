@@ -1,6 +1,6 @@
 """Expected utility and choice. A utility is a `Product` read in logarithms: a sum of terms."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import numpy as np
 
@@ -100,7 +100,7 @@ def best(utility: Array, size: Array, groups: Groups) -> Array:
 
 
 def choose(
-    utility: Product, terms: Callable[[], Product], salience: Product, options: Axes, alpha: Array
+    utility: Product, terms: Product, salience: Product, options: Axes, alpha: Array
 ) -> Product:
     """P(option) ∝ salience · exp(α · utility); with α None, its limit, which maximises.
 
@@ -108,7 +108,7 @@ def choose(
     """
     if alpha is None:
         available = utility * salience.support
-        sized = [factor for factor in terms().factors if not factor.base.boolean]
+        sized = [factor for factor in terms.factors if not factor.base.boolean]
         axes = afford(union([available.axes, options, *(factor.axes for factor in sized)]))
         entries = Cells.that_matter(available.factors + tuple(f for f in sized if f.base.jax), axes)
         total = sum(map(entries.logs, available.factors), entries.zeros())

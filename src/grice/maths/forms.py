@@ -43,16 +43,8 @@ class Truths(_Dense):
         return self.array
 
     @lazy
-    def count(self) -> int:
-        return int(np.count_nonzero(self.array))
-
-    @lazy
     def full(self) -> bool:
         return not self.jax and self.count == self.array.size
-
-    @lazy
-    def places(self) -> Array:
-        return np.flatnonzero(self.array)
 
     def kernel(self, power: float) -> Array:
         return self.array

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Coding, shape
@@ -35,14 +33,6 @@ class Repeated(Storage):
     @property
     def full(self) -> bool:
         return self.source.full
-
-    @lazy
-    def count(self) -> int:
-        return int(np.count_nonzero(self.mask))
-
-    @lazy
-    def places(self) -> Array:
-        return np.flatnonzero(self.mask)
 
     @property
     def nbytes(self) -> int:

@@ -65,15 +65,15 @@ class Storage:
         """Whether it is known that no entry is 0."""
         return self.support.full
 
-    @property
+    @lazy
     def places(self) -> Array:
         """The flat positions of the positive entries."""
-        return self.support.places
+        return np.flatnonzero(self.mask) if self.boolean else self.support.places
 
-    @property
+    @lazy
     def count(self) -> int:
         """How many entries are positive."""
-        return self.support.count
+        return int(np.count_nonzero(self.mask)) if self.boolean else self.support.count
 
     @lazy
     def bounds(self) -> tuple[float, float]:
