@@ -65,6 +65,15 @@ def within(axes: Axes, cut: Axis, block: slice) -> tuple[slice, ...]:
     return tuple([block if axis == cut else slice(None) for axis in axes])
 
 
+def offsets(axes: Axes, target: Axes) -> Array:
+    """For each position on some axes, what it adds to the flat position over `target`."""
+    found = np.zeros(1, np.intp)
+    for axis in axes:
+        step = cells(target[target.index(axis) + 1 :])
+        found = (found[:, None] + np.arange(axis.size) * step).reshape(-1)
+    return found
+
+
 def reorder(array: Array, axes: Sequence[Axis], target: Sequence[Axis]) -> Array:
     """The array with its axes in another order."""
     return array.transpose([axes.index(axis) for axis in target])
@@ -74,6 +83,13 @@ def flatten(array: Array, axes: Axes, inner: Axes) -> tuple[Axes, Array]:
     """The other axes, and the array with `inner` merged into one last axis."""
     outer = tuple(axis for axis in axes if axis not in inner)
     return outer, reorder(array, axes, outer + inner).reshape(*shape(outer), cells(inner))
+
+
+def as_rows(array: Array, axes: Axes, inner: Axes) -> tuple[Axes, Array]:
+    """The other axes, and a contiguous matrix with a row over `inner` for each position on them."""
+    every = union([axes, inner])
+    outer, flat = flatten(fill(array, axes, every), every, inner)
+    return outer, np.ascontiguousarray(flat).reshape(cells(outer), cells(inner))
 
 
 def canonical(array: Array, axes: Sequence[Axis]) -> tuple[Axes, Array]:

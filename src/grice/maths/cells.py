@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from grice.maths.arrays import Array
-from grice.maths.axes import Axes, Axis, align, canonical, cells, flatten, shape
-from grice.maths.einsum import Operand
+from grice.maths.axes import Axes, Axis, align, cells, offsets, shape
 from grice.maths.factor import Factor
-from grice.maths.forms import Sparse, Truths
+from grice.maths.forms import Places, Sparse
 from grice.maths.groups import Along, Groups, Segments
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.parallel import BLOCK, SMALL, in_parallel, slices
+from grice.maths.parallel import SMALL
 from grice.maths.repeated import Repeated
+from grice.maths.runs import Runs
 from grice.maths.storage import Storage
 
 
@@ -25,21 +25,33 @@ class Cells:
     @staticmethod
     def that_matter(factors: Sequence[Factor], axes: Axes) -> "Cells":
         """The entries where a product can be positive, if one factor shows that those are few."""
-        if cells(axes) > SMALL and not any(factor.base.jax for factor in factors):
-            for factor in factors:
-                if factor.axes == axes and 2 * factor.base.count < cells(axes):
-                    return SomeCells(axes, factor.base.support)
-        return Cells(axes)
+        size = cells(axes)
+        if size <= SMALL or any(factor.base.jax for factor in factors):
+            return Cells(axes)
+        best, fewest = None, size / 2
+        for factor in factors:
+            if not (factor.base.full or isinstance(factor.base, Repeated)):
+                copies = size // factor.base.size  # making them takes a sort
+                count = factor.base.count * (1 if copies == 1 else 8 * copies)
+                if count < fewest:
+                    best, fewest = factor, count
+        if best is None:
+            return Cells(axes)
+        return SomeCells(best.axes, best.base.support).widened(axes)
 
     def logs(self, factor: Factor) -> Array:
         return align(factor.logs, factor.axes, self.axes)
 
-    def zeros(self) -> Array:
-        return np.zeros(shape(self.axes))
+    def total(self, factors: Sequence[Factor]) -> Array:
+        """The logarithm of a product, at every entry."""
+        return sum(map(self.logs, factors), np.zeros(shape(self.axes)))
 
     def along(self, over: Collection[Axis]) -> Groups:
         """The groups of entries that differ only on those axes."""
         return Along.named(over, self.axes)
+
+    def where(self, marked: Array) -> "SomeCells":
+        return SomeCells(self.axes, Places(shape(self.axes), np.flatnonzero(marked)))
 
     def factor(self, entries: Array) -> Factor:
         """A table with these logarithms or truth values here, and 0 elsewhere."""
@@ -47,67 +59,79 @@ class Cells:
 
 
 class SomeCells(Cells):
+    """The entries that a `support` marks, in flat order."""
+
     def __init__(self, axes: Axes, support: Storage) -> None:
         super().__init__(axes)
-        self._support = support
+        self.support, self.count = support, support.count
+        self._among: tuple[Storage | None, Array] = None, None
 
     def logs(self, factor: Factor) -> Array:
-        if factor.base is self._support:
-            return np.float64(0)
-        if factor.base.size < len(self._support.places):
+        base, (wider, picked) = factor.base, self._among
+        if factor.axes == self.axes and base.support in (self.support, wider):
+            if base.boolean:
+                return np.float64(0)
+            logs = base.values if base.support is self.support else base.values.take(picked)
+        elif base.size < self.count:
             return np.take(factor.logs, self.places(factor.axes))
-        return factor.base.logs_at(self.places(factor.axes)) * factor.power
+        else:
+            logs = base.logs_at(self.places(factor.axes))
+        return logs if factor.power == 1 else logs * factor.power
 
-    def zeros(self) -> Array:
-        return np.zeros(len(self._support.places))
+    def total(self, factors: Sequence[Factor]) -> Array:
+        terms = [logs for logs in map(self.logs, factors) if logs.ndim]
+        return sum(terms[1:], terms[0]) if terms else np.zeros(self.count)
 
     def along(self, over: Collection[Axis]) -> Groups:
-        others = tuple(axis for axis in self.axes if axis not in over)
+        others = tuple([axis for axis in self.axes if axis not in over])
         return Segments(self.places(others), cells(others))
+
+    def where(self, marked: Array) -> "SomeCells":
+        if marked.all():
+            return self
+        picked = np.flatnonzero(marked)
+        fewer = SomeCells(self.axes, Places(self.support.shape, self.support.places.take(picked)))
+        fewer._among = self.support, picked
+        return fewer
 
     def factor(self, entries: Array) -> Factor:
         positive = entries if entries.dtype == bool else entries != IMPOSSIBLE
-        support = self._support
-        if not positive.all():
-            places, mask = support.places[positive], np.zeros(shape(self.axes), bool)
-            mask.reshape(-1)[places] = True
-            support, entries = Truths(mask), entries[positive]
-            vars(support).update(places=places, count=len(places))
-        return Factor(self.axes, support if entries.dtype == bool else Sparse(support, entries))
+        support = self.where(positive).support
+        if entries.dtype == bool:
+            return Factor(self.axes, support)
+        values = entries if support is self.support else entries[positive]
+        return Factor(self.axes, Sparse(support, values))
 
     def places(self, axes: Axes) -> Array:
         """Each entry's flat position in a table over some of the axes."""
-        return self._support.coordinates(tuple([self.axes.index(axis) for axis in axes]))
+        return self.support.coordinates(tuple([self.axes.index(axis) for axis in axes]))
+
+    def offsets(self, axes: Axes, target: Axes) -> Array:
+        """What some of its axes add to each entry's flat position in a table over `target`."""
+        terms = [self.places((axis,)) * cells(target[target.index(axis) + 1 :]) for axis in axes]
+        return sum(terms, np.zeros(self.count, np.intp))
+
+    def widened(self, axes: Axes) -> "SomeCells":
+        """The same entries, at every position on some more axes."""
+        if axes == self.axes:
+            return self
+        others = offsets(tuple([axis for axis in axes if axis not in self.axes]), axes)
+        places = np.sort(others[:, None] + self.offsets(self.axes, axes), axis=None)
+        return SomeCells(axes, Places(shape(axes), places))
+
+    def runs(self, rows: Axes, columns: Axes) -> tuple[Runs, Array]:
+        """The entries grouped by their position on some axes, and their positions on others."""
+
+        def make() -> tuple[Runs, Array]:
+            runs = self.support.derived(
+                ("runs", self.axes, rows), lambda: Runs(self.places(rows), cells(rows))
+            )
+            return runs, runs.pieces(self.places(columns))
+
+        return self.support.derived(("pieces", self.axes, rows, columns), make)
 
 
-def sparse_sum(largest: Factor, others: Sequence[Operand], kept: Axes) -> Array | None:
-    """Σ Π over just the positive entries of one factor's kernel; None if that is no quicker."""
-    base, extra = largest.base, tuple(axis for axis in kept if axis not in largest.axes)
-    reached = {*largest.axes, *kept}
-    plain = all(isinstance(a, np.ndarray) and reached.issuperset(axes) for axes, a in others)
-    if not plain or isinstance(base, Repeated):
-        return None
-    width, rows = cells(extra), tuple(axis for axis in kept if axis in largest.axes)
-    if base.full or base.count * (40 + 12 * width) > base.size * (4 + width):  # in 0.1 ns
-        return None
-    entries, values = SomeCells(largest.axes, base.support), base.positives(largest.power)
-    lookups = []
-    for axes, array in others:
-        inner = tuple(axis for axis in axes if axis in largest.axes)
-        outer, flat = flatten(array, axes, inner)
-        flat = flat.reshape(*(axis.size if axis in outer else 1 for axis in extra), -1)
-        lookups.append((flat, entries.places(inner)))
-    lookups.sort(key=lambda lookup: lookup[0].size // lookup[0].shape[-1])
-    codes = entries.places(rows)
-
-    def work(block: slice) -> Array:
-        terms = values[block]
-        for flat, places in lookups:
-            terms = flat.take(places[block], axis=-1) * terms
-        return Segments(codes[block], cells(rows)).add(terms)
-
-    blocks = slices(
-        base.count, min(base.count * (width + 3), BLOCK * base.count // cells(rows)) + 1
-    )
-    sums = sum(in_parallel(work, blocks), np.zeros((*shape(extra), cells(rows))))
-    return canonical(sums.reshape(shape(extra + rows)), extra + rows)[1]
+def scattered(axes: Axes, places: Array, logs: Array) -> Factor:
+    """A table with these logarithms at distinct flat places, in any order, and 0 elsewhere."""
+    order = np.argsort(places, kind="stable")
+    return SomeCells(axes, Places(shape(axes), places[order])).factor(logs[order])

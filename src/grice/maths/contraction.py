@@ -15,13 +15,14 @@ import numpy as np
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, afford, align, cells, shape, union, within
-from grice.maths.cells import sparse_sum
-from grice.maths.einsum import Operand, einsum
-from grice.maths.factor import Factor
+from grice.maths.einsum import einsum
+from grice.maths.factor import Factor, operands
 from grice.maths.forms import Weights
 from grice.maths.groups import Along, Groups, settle
+from grice.maths.packed import packed_sum
 from grice.maths.parallel import BLOCK, SMALL, in_parallel, slices
 from grice.maths.repeated import Repeated
+from grice.maths.sparse import repeated_sum, sparse_sum
 from grice.maths.storage import RANGE
 
 _TINY = 1e-240
@@ -104,26 +105,17 @@ def _shifts(factors: Sequence[Factor]) -> list[float]:
 def _shifted_sum(factors: Sequence[Factor], kept: Axes, scale: float = 1.0) -> Array:
     """The sum of the shifted factors, times a number."""
     *others, largest = sorted(factors, key=lambda factor: factor.base.size)
-    operands: list[Operand] = [(f.axes, f.base.kernel(f.power)) for f in others]
-    if scale != 1:
-        operands.append(((), np.array(scale)))
     sums = None
-    if largest.base.size > SMALL:
-        operands = _absorb(operands)
-        sums = sparse_sum(largest, operands, kept)
-    if sums is None:
-        sums = einsum([*operands, (largest.axes, largest.base.kernel(largest.power))], kept)
-    return sums
-
-
-def _absorb(operands: Sequence[Operand]) -> list[Operand]:
-    """Multiply operands over the same axes once, rather than again for each block of a sum."""
-    merged: dict[Axes, Array] = {}
-    apart = [(axes, array) for axes, array in operands if not isinstance(array, np.ndarray)]
-    for axes, array in operands:
-        if isinstance(array, np.ndarray):
-            merged[axes] = merged[axes] * array if axes in merged else array
-    return [*merged.items(), *apart]
+    if isinstance(largest.base, Repeated):
+        sums = repeated_sum(largest, others, kept)
+    elif largest.base.size > SMALL:
+        sums = sparse_sum(largest, others, kept)
+        if sums is None and largest.base.boolean and largest.base.size > BLOCK:
+            sums = packed_sum(largest, others, kept)
+    if sums is not None:
+        return sums if scale == 1 else sums * scale
+    arrays = [*operands(others), (largest.axes, largest.base.kernel(largest.power))]
+    return einsum(arrays if scale == 1 else [((), np.array(scale)), *arrays], kept)
 
 
 def sum_logs(high: Array, low: Array | None, groups: Groups) -> tuple[Array, ...]:

@@ -7,14 +7,16 @@ import numpy as np
 from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
-from grice.maths.axes import Axes, Axis, Coding, afford, canonical, flatten, union
-from grice.maths.cells import Cells
-from grice.maths.einsum import einsum
+from grice.maths.axes import Axes, Axis, Coding, afford, as_rows, canonical, cells, flatten, union
+from grice.maths.cells import Cells, SomeCells
+from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor
 from grice.maths.groups import LAST_AXIS, Along, Groups, Segments, settle
 from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.packed import disjoint, words
 from grice.maths.parallel import SMALL
 from grice.maths.product import Product
+from grice.maths.sparse import Rows, products_at
 from grice.maths.storage import RANGE
 
 TIE = 1e-11
@@ -38,48 +40,73 @@ class Credence:
         self._probabilities = probabilities
         self._unknown = unknown
         self._partition = partition
-        self._last_safe: tuple[object, Factor] | None = None
+        self._last_safe: tuple[Axes, Array, Factor] | None = None
 
     @lazy
     def _weights(self) -> Array:
         return self._probabilities.exp(self._axes)
 
     @lazy
+    def _inner(self) -> Axes:
+        return tuple([axis for axis in self._axes if axis in self._unknown])
+
+    @lazy
+    def _rows(self) -> Rows:
+        return as_rows(self._weights, self._axes, self._inner)
+
+    @lazy
     def _open(self) -> Array:
-        return self._probabilities.possible(self._axes).astype(np.float32)
+        return self._probabilities.possible(self._axes)
+
+    @lazy
+    def _open_bits(self) -> Operand:
+        return words(self._axes, self._open, self._inner)
 
     def expect(self, factor: Factor) -> Factor:
         """Σ_s P(s) · U(s). It is −∞ if U is −∞ in any possible state, and 0 · −∞ is 0."""
-        result = self._safe(factor) if factor.base.boolean or not factor.base.full else None
-        if result is None or not factor.base.boolean:
-            axes, mean = self._sum(self._weights, factor.axes, logspace.finite(factor.logs))
-            if result is None:
-                result = Factor(axes, settle(mean))
-            else:
-                entries = Cells.that_matter([result] * (not is_jax(mean)), axes)
-                result = entries.factor(
-                    entries.logs(Factor(axes, settle(mean))) + entries.logs(result)
-                )
+        if factor.base.boolean:
+            result = self._safe(factor)
+        elif factor.base.full:
+            axes, mean = self._sum(self._weights, factor.axes, factor.logs)
+            result = Factor(axes, settle(mean))
+        else:
+            result = self._expect_where(self._safe(factor), factor)
         return result if self._partition is None else result.substitute(self._partition)
+
+    def _expect_where(self, safe: Factor, factor: Factor) -> Factor:
+        amounts = logspace.finite(factor.logs)
+        traced = is_jax(amounts) or is_jax(self._weights)
+        entries, mean = Cells.that_matter([] if traced else [safe], safe.axes), None
+        if isinstance(entries, SomeCells) and self._partition is None:
+            mean = products_at(entries, self._rows, as_rows(amounts, factor.axes, self._inner))
+        if mean is None:
+            whole = Factor(*self._sum(self._weights, factor.axes, amounts))
+            mean = entries.total([whole, safe])
+        return entries.factor(settle(mean))
 
     def _safe(self, factor: Factor) -> Factor:
         """Where a term is finite in every possible state. Successive levels often agree on that."""
         finite, last = factor.base.mask, self._last_safe
-        key = None if is_jax(finite) or finite.size > SMALL else (factor.axes, finite.tobytes())
-        if last is not None and key is not None and last[0] == key:
-            return last[1]
-        axes, risks = self._sum(self._open, factor.axes, ~finite, np.float32)
-        safe = Factor(axes, risks == 0)
-        if not safe.base.jax:
-            self._last_safe = (key, safe)
-        return safe
+        if is_jax(finite) or is_jax(self._open):
+            return self._safe_by_counting(factor)
+        if last is None or last[0] != factor.axes or not np.array_equal(last[1], finite):
+            axes = tuple([a for a in union([self._axes, factor.axes]) if a not in self._unknown])
+            if self._partition is None and cells(afford(axes)) > SMALL:
+                risks = words(factor.axes, ~finite, self._inner)
+                safe = Factor(axes, disjoint(self._open_bits, risks, axes))
+            else:
+                safe = self._safe_by_counting(factor)
+            self._last_safe = last = (factor.axes, finite, safe)
+        return last[2]
 
-    def _sum(
-        self, weights: Array, axes: Axes, values: Array, dtype: type = np.float64
-    ) -> tuple[Axes, Array]:
+    def _safe_by_counting(self, factor: Factor) -> Factor:
+        axes, risks = self._sum(self._open, factor.axes, ~factor.base.mask)
+        return Factor(axes, risks == 0)
+
+    def _sum(self, weights: Array, axes: Axes, values: Array) -> tuple[Axes, Array]:
         every = union([self._axes, axes])
         kept = afford(tuple(a for a in every if a not in self._unknown or a in self._parents))
-        sums = einsum([(self._axes, weights), (axes, values)], kept, dtype)
+        sums = einsum([(self._axes, weights), (axes, values)], kept)
         if self._partition is None:
             return kept, sums
         cell, _, codes = self._partition
@@ -111,7 +138,13 @@ def choose(
         sized = [factor for factor in terms.factors if not factor.base.boolean]
         axes = afford(union([available.axes, options, *(factor.axes for factor in sized)]))
         entries = Cells.that_matter(available.factors + tuple(f for f in sized if f.base.jax), axes)
-        total = sum(map(entries.logs, available.factors), entries.zeros())
+        total = entries.total(available.factors)
+        reach = sum([factor.span for factor in sized])
+        if total.size > SMALL and reach < np.inf and not is_jax(total):
+            groups = entries.along(options)  # first drop the options that are far from the best
+            floor = logspace.peak(total, groups) - 4 * TIE * reach
+            entries = entries.where(total >= groups.spread(floor))
+            total = entries.total(available.factors)
         size = sum(abs(logspace.finite(entries.logs(factor))) for factor in sized)
         weights = Product([entries.factor(best(total, size, entries.along(options)))])
     else:

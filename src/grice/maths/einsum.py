@@ -19,18 +19,18 @@ _Step: TypeAlias = tuple[int, int, Callable[..., Array], int | None]
 """Two operands, how to combine them, and one of them that could hold their plain product."""
 
 
-def einsum(operands: Sequence[Operand], kept: Axes, dtype: type = np.float64) -> Array:
+def einsum(operands: Sequence[Operand], kept: Axes) -> Array:
     """Σ Π operands over every axis that is not kept, as a new array over the sorted `kept`."""
     every = tuple([axes for axes, _ in operands])
     if cells(union(every)) <= BLOCK or namespace(*[array for _, array in operands]) is not np:
-        return _evaluate(every, [array[...] for _, array in operands], kept, dtype)
+        return _evaluate(every, [array[...] for _, array in operands], kept)
     largest = max([*every, kept], key=cells)
     axis = _axis_to_cut(largest, kept)
-    result: Array = np.empty(shape(kept), dtype) if axis in kept else None
+    result: Array = np.empty(shape(kept)) if axis in kept else None
 
     def work(block: slice) -> Array:
         arrays = [array[within(axes, axis, block)] for axes, array in operands]
-        part = _evaluate(every, arrays, kept, dtype)
+        part = _evaluate(every, arrays, kept)
         if result is None:
             return part
         result[within(kept, axis, block)] = part
@@ -51,10 +51,10 @@ def _axis_to_cut(largest: Axes, kept: Axes) -> Axis:
     )
 
 
-def _evaluate(every: tuple[Axes, ...], arrays: list[Array], kept: Axes, dtype: type) -> Array:
+def _evaluate(every: tuple[Axes, ...], arrays: list[Array], kept: Axes) -> Array:
     # Truth values are cast a block at a time, and a product then overwrites that copy.
     spare = [type(array) is np.ndarray and array.dtype == bool for array in arrays]
-    arrays = [array.astype(dtype) if array.dtype == bool else array for array in arrays]
+    arrays = [array.astype(np.float64) if array.dtype == bool else array for array in arrays]
     if len(arrays) == 1:
         return arrays[0].sum(axis=tuple([at for at, a in enumerate(every[0]) if a not in kept]))
     for first, second, combine, home in _plan(every, kept):

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
-from grice.maths.axes import Axes, Axis, Coding, canonical, cells
+from grice.maths.axes import Axes, Axis, Coding, as_rows, canonical, cells
+from grice.maths.einsum import Operand
 from grice.maths.forms import Logs, Truths, Weights
 from grice.maths.logspace import LARGEST
 from grice.maths.parallel import BLOCK
@@ -45,6 +46,15 @@ class Factor:
         """1 where this factor is positive and 0 elsewhere."""
         return self if self.base.boolean else Factor(self.axes, self.base.support)
 
+    def rows(self, inner: Axes) -> Array:
+        """The kernel as a contiguous matrix, with a row over `inner` for each other position."""
+
+        def make() -> Array:
+            return as_rows(self.base.kernel(self.power), self.axes, inner)[1]
+
+        fixed = self.power == 1
+        return self.base.derived(("rows", self.axes, inner), make) if fixed else make()
+
     def __pow__(self, power: Array) -> "Factor":
         """0 to any power is 0."""
         if self.base.boolean:
@@ -84,6 +94,19 @@ class Factor:
             return Factor(target, Repeated(self.base, self.axes, coding), self.power)
         base = self.base.rearranged(lambda array: coding.gather(array, self.axes)[1])
         return Factor(target, base, self.power)
+
+
+def operands(factors: Sequence[Factor]) -> list[Operand]:
+    """The factors' kernels, with those over the same axes multiplied together."""
+    merged: dict[Axes, Array] = {}
+    apart = []
+    for factor in factors:
+        axes, kernel = factor.axes, factor.base.kernel(factor.power)
+        if isinstance(factor.base, Repeated):
+            apart.append((axes, kernel))
+        else:
+            merged[axes] = merged[axes] * kernel if axes in merged else kernel
+    return [*merged.items(), *apart]
 
 
 def weights_factor(axes: Axes, weights: Array) -> Factor:

@@ -44,7 +44,7 @@ class Truths(_Dense):
 
     @lazy
     def full(self) -> bool:
-        return not self.jax and self.count == self.array.size
+        return not self.jax and self.count == self.size
 
     def kernel(self, power: float) -> Array:
         return self.array
@@ -59,6 +59,27 @@ class Truths(_Dense):
         return 0.0, 0.0
 
 
+class Places(Truths):
+    """Truth values, as the flat positions of the few that are true."""
+
+    def __init__(self, shape: tuple[int, ...], places: Array) -> None:
+        self.shape = shape
+        vars(self).update(places=places, count=len(places))
+
+    @lazy
+    def array(self) -> Array:  # type: ignore[override]
+        mask = np.zeros(self.shape, bool)
+        mask.reshape(-1)[self.places] = True
+        return mask
+
+    @property
+    def nbytes(self) -> int:
+        return self.size + 4 * int(self.places.nbytes)
+
+    def rearranged(self, pick: Callable[[Array], Array]) -> Storage:
+        return Truths(pick(self.array))
+
+
 class Logs(_Dense):
     """Logarithms: any range, and the only way to hold utilities or JAX's numbers."""
 
@@ -70,7 +91,7 @@ class Logs(_Dense):
         return Truths(self.array != IMPOSSIBLE)
 
     def _find_bounds(self) -> tuple[float, float]:
-        return _bounds(self.array if self.full else self._values)
+        return _bounds(self.array if self.full else self.values)
 
 
 class Weights(_Dense):
@@ -114,17 +135,17 @@ class Sparse(Storage):
 
     def __init__(self, support: Storage, values: Array) -> None:
         self.shape = support.shape
-        vars(self).update(support=support, _values=values)
+        vars(self).update(support=support, values=values)
 
     @property
     def logs(self) -> Array:
         logs = np.full(self.shape, IMPOSSIBLE)
-        logs.reshape(-1)[self.places] = self._values
+        logs.reshape(-1)[self.places] = self.values
         return logs
 
     @property
     def nbytes(self) -> int:
-        return self.size + 2 * int(self._values.nbytes)
+        return self.support.nbytes + 2 * int(self.values.nbytes)
 
     def rearranged(self, pick: Callable[[Array], Array]) -> Storage:
         return Logs(pick(self.logs))
@@ -140,17 +161,17 @@ class Sparse(Storage):
 
     def logs_at(self, places: Array) -> Array:
         if places is self.places:
-            return self._values
+            return self.values
         if not len(self.places):
             return np.full(np.shape(places), IMPOSSIBLE)
         found = np.searchsorted(self.places, places).clip(max=len(self.places) - 1)
-        return np.where(self.places[found] == places, self._values[found], IMPOSSIBLE)
+        return np.where(self.places[found] == places, self.values[found], IMPOSSIBLE)
 
     def _find_support(self) -> Storage:
         return self.support
 
     def _find_bounds(self) -> tuple[float, float]:
-        return _bounds(self._values)
+        return _bounds(self.values)
 
 
 def _bounds(logs: Array) -> tuple[float, float]:

@@ -23,12 +23,16 @@ def settle(sums: Array) -> Array:
     if is_jax(sums) or not 1 < sums.size <= _MOST_SETTLED:
         return sums
     ranked = np.sort(sums, axis=None)
+    if ranked[0] == -np.inf:
+        ranked = ranked[np.searchsorted(ranked, -np.inf, side="right") :]
     gaps = ranked[1:] - ranked[:-1]
     apart = gaps > _ROUNDING * np.abs(ranked[1:])
     if np.count_nonzero(apart) == np.count_nonzero(gaps):
         return sums
-    leaders = ranked[np.concatenate([[True], apart])]
-    return leaders[np.searchsorted(leaders, sums, side="right") - 1]
+    leaders = np.maximum.accumulate(np.where(apart, ranked[1:], ranked[0]))
+    settled = sums.flatten()
+    settled[np.argsort(settled)[sums.size - len(leaders) :]] = leaders
+    return settled.reshape(sums.shape)
 
 
 class Groups(Protocol):

@@ -16,6 +16,7 @@ import numpy as np
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
+B = TypeVar("B")
 T = TypeVar("T")
 
 SMALL = 8192
@@ -33,7 +34,12 @@ def slices(length: int, cells: int) -> list[slice]:
     return [slice(length * at // count, length * (at + 1) // count) for at in range(count)]
 
 
-def in_parallel(work: Callable[[slice], T], blocks: Sequence[slice]) -> list[T]:
+def in_blocks(work: Callable[[slice], T], length: int, width: int = 1) -> list[T]:
+    """The work done on the rows of an array of that length and width, a block at a time."""
+    return in_parallel(work, slices(length, length * width))
+
+
+def in_parallel(work: Callable[[B], T], blocks: Sequence[B]) -> list[T]:
     """The work done on every block, by this thread and by any other that is free."""
     results: list[Any] = [None] * len(blocks)
     waiting = iter(range(len(blocks)))

@@ -193,7 +193,7 @@ class Product:
         if cancels(self.factors) and not self.jax:
             logs = entries.logs(Factor(entries.axes, self.logs(entries.axes)))
         else:
-            logs = sum(map(entries.logs, self.factors), entries.zeros())
+            logs = entries.total(self.factors)
         return Product([entries.factor(logspace.normalise(logs, entries.along(over)))])
 
     def settled(self) -> "Product":

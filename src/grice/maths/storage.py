@@ -1,16 +1,18 @@
 """How a factor's non-negative numbers are held. Exponentials are taken only as they are needed."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from math import prod
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from grice.lazy import lazy
 from grice.maths.arrays import Array
-from grice.maths.parallel import BLOCK, SMALL
+from grice.maths.parallel import BLOCK, SMALL, in_blocks
 from grice.maths.powers import exponentiate
+
+T = TypeVar("T")
 
 RANGE = 600.0
 """Logarithms that add up to no more than this neither overflow nor lose digits that count."""
@@ -68,7 +70,12 @@ class Storage:
     @lazy
     def places(self) -> Array:
         """The flat positions of the positive entries."""
-        return np.flatnonzero(self.mask) if self.boolean else self.support.places
+        if not self.boolean:
+            return self.support.places
+        flat = self.mask.reshape(-1)
+        if flat.size <= BLOCK:
+            return np.flatnonzero(flat)
+        return np.concatenate(in_blocks(lambda at: np.flatnonzero(flat[at]) + at.start, flat.size))
 
     @lazy
     def count(self) -> int:
@@ -120,41 +127,50 @@ class Storage:
 
     def _raise(self, power: float) -> Array:
         if self.size <= SMALL or self.full:
-            return exponentiate(self.logs, power, self._top(power))
+            return exponentiate(self.logs, power, self._top(power), self.bounds[0])
         kernel = np.zeros(self.shape)
         kernel.reshape(-1)[self.places] = self._raise_positives(power)
         return kernel
 
     def _raise_positives(self, power: float) -> Array:
-        return exponentiate(self._values, power, self._top(power))
+        return exponentiate(self.values, power, self._top(power), self.bounds[0])
 
     def _top(self, power: float) -> float:
         return self.bounds[1] if self.shift(power) else 0.0
 
     @lazy
-    def _values(self) -> Array:
+    def values(self) -> Array:
+        """The logarithms at `places`."""
         return self.logs_at(self.places)
 
     def coordinates(self, along: tuple[int, ...]) -> Array:
         """For each of the `places`, the flat position in a table over just some of the axes."""
         if len(along) == len(self.shape):
             return self.places
-        known = self.support._coordinates
-        if along not in known:
-            if len(along) == 1:
-                (at,), size = along, self.shape[along[0]]
-                found = self.places // prod(self.shape[at + 1 :])
-                known[along] = found - found // size * size if at else found
-            else:
-                found = np.zeros_like(self.places)
-                for at in along:
-                    found = found * self.shape[at] + self.coordinates((at,))
-                known[along] = found
-        return known[along]
+        return self.support.derived(along, lambda: self._find_coordinates(along))
+
+    def _find_coordinates(self, along: tuple[int, ...]) -> Array:
+        if len(along) != 1:
+            found = np.zeros_like(self.places)
+            for at in along:
+                found = found * self.shape[at] + self.coordinates((at,))
+            return found
+        (at,) = along
+        step = prod(self.shape[at + 1 :])
+        found = self.places // step if step > 1 else self.places
+        if not at:
+            return found
+        return found - self.coordinates(tuple(range(at))) * self.shape[at]
+
+    def derived(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Something that is worked out from these numbers alone, once."""
+        known = self._derived
+        found: T = known[key] if key in known else known.setdefault(key, make())
+        return found
 
     @lazy
-    def _coordinates(self) -> dict[tuple[int, ...], Array]:
+    def _derived(self) -> dict[Hashable, Any]:
         return {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_kernel": None}
+        return {**vars(self), "_kernel": None, "_derived": {}}
