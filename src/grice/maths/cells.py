@@ -22,6 +22,10 @@ class Cells:
     def __init__(self, axes: Axes) -> None:
         self.axes = axes
 
+    @property
+    def count(self) -> int:
+        return cells(self.axes)
+
     @staticmethod
     def that_matter(factors: Sequence[Factor], axes: Axes) -> "Cells":
         """The entries where a product can be positive, if one factor shows that those are few."""
@@ -50,6 +54,10 @@ class Cells:
         """The groups of entries that differ only on those axes."""
         return Along.named(over, self.axes)
 
+    def listed(self) -> "SomeCells":
+        """The same entries as a flat list."""
+        return self.where(np.ones(self.count, bool))
+
     def where(self, marked: Array) -> "SomeCells":
         return SomeCells(self.axes, Places(shape(self.axes), np.flatnonzero(marked)))
 
@@ -63,8 +71,15 @@ class SomeCells(Cells):
 
     def __init__(self, axes: Axes, support: Storage) -> None:
         super().__init__(axes)
-        self.support, self.count = support, support.count
+        self.support = support
         self._among: tuple[Storage | None, Array] = None, None
+
+    @property
+    def count(self) -> int:
+        return self.support.count
+
+    def listed(self) -> "SomeCells":
+        return self
 
     def logs(self, factor: Factor) -> Array:
         base, (wider, picked) = factor.base, self._among

@@ -15,7 +15,8 @@ import numpy as np
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, afford, align, cells, shape, union, within
-from grice.maths.einsum import einsum
+from grice.maths.cells import Cells, SomeCells
+from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor, operands
 from grice.maths.forms import Weights
 from grice.maths.groups import Along, Groups, settle
@@ -50,6 +51,13 @@ def multiply(factors: Sequence[Factor], axes: Axes) -> tuple[Array, Array | None
     if len(terms) == 1 or on_jax(factors) or in_range(factors):
         return reduce(add, terms), None
     return logspace.add_exactly(terms)
+
+
+def multiply_at(factors: Sequence[Factor], entries: SomeCells) -> tuple[Array, Array | None]:
+    """`multiply`, at just some entries."""
+    if in_range(factors):
+        return entries.total(factors), None
+    return logspace.add_exactly([np.zeros(entries.count), *map(entries.logs, factors)])
 
 
 def _multiply_in_blocks(factors: Sequence[Factor], axes: Axes) -> tuple[Array, Array | None]:
@@ -88,14 +96,24 @@ def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:
     if in_range(factors) and not on_jax(factors):
         return [Factor(kept, Weights(settle(plain_sum(factors, kept))))]
     if cells(axes) > SMALL and not on_jax(factors):
-        return as_factors(kept, *_contract_wide(factors, kept, summed))
+        return as_factors(Cells(kept), *_contract_wide(factors, kept, summed))
     parts = sum_logs(*multiply(factors, axes), Along.named(summed, axes))
-    return as_factors(kept, *(part.reshape(shape(kept)) for part in parts))
+    return as_factors(Cells(kept), *(part.reshape(shape(kept)) for part in parts))
 
 
 def plain_sum(factors: Sequence[Factor], kept: Axes) -> Array:
     """The sum, as ordinary numbers, of a product that is in range."""
     return _shifted_sum(factors, kept, exp(sum(_shifts(factors))))
+
+
+def plain_product(
+    factors: Sequence[Factor], axes: Axes, more: Sequence[Operand] = (), most: float | None = None
+) -> Array:
+    """A product that is in range, times `more`, as ordinary numbers that do not pass `most`."""
+    arrays = [*[(f.axes, f.base.kernel(f.power)) for f in factors], *more]
+    if shift := sum(_shifts(factors)):
+        arrays.append(((), np.array(exp(shift))))
+    return einsum(arrays, axes, most)
 
 
 def _shifts(factors: Sequence[Factor]) -> list[float]:
@@ -127,11 +145,11 @@ def sum_logs(high: Array, low: Array | None, groups: Groups) -> tuple[Array, ...
     return top, logspace.logsumexp(rest if low is None else rest + low, groups)
 
 
-def as_factors(axes: Axes, *logs: Array) -> list[Factor]:
+def as_factors(entries: Cells, *logs: Array) -> list[Factor]:
     """The parts of a logarithm as factors: one, unless that would lose digits."""
-    parts = [Factor(axes, part) for part in logs]
+    parts = [entries.factor(part) for part in logs]
     if len(parts) > 1 and in_range(parts):
-        return [Factor(axes, reduce(add, logs))]
+        return [entries.factor(reduce(add, logs))]
     return parts
 
 

@@ -16,24 +16,34 @@ Operand: TypeAlias = tuple[Axes, Array]
 """An array with its axes. Of a large one, only that it can be sliced is asked."""
 
 _Step: TypeAlias = tuple[int, int, Callable[..., Array], int | None]
-"""Two operands, how to combine them, and one of them that could hold their plain product."""
+"""Two operands, of which the result replaces the first; how to combine them; and one of them that
+could hold their plain product."""
 
 
-def einsum(operands: Sequence[Operand], kept: Axes) -> Array:
-    """Σ Π operands over every axis that is not kept, as a new array over the sorted `kept`."""
+def einsum(operands: Sequence[Operand], kept: Axes, most: float | None = None) -> Array:
+    """Σ Π operands over every axis that is not kept, as a new array over the sorted `kept`.
+
+    With `most`, a larger entry is cut down to it.
+    """
     every = tuple([axes for axes, _ in operands])
-    if cells(union(every)) <= BLOCK or namespace(*[array for _, array in operands]) is not np:
-        return _evaluate(every, [array[...] for _, array in operands], kept)
+    steps, size = _plan(every, kept)
+    if size <= BLOCK or namespace(*[array for _, array in operands]) is not np:
+        result = _evaluate(steps, [array[...] for _, array in operands])
+        return result if most is None else np.minimum(result, most, out=np.asarray(result))
     largest = max([*every, kept], key=cells)
     axis = _axis_to_cut(largest, kept)
-    result: Array = np.empty(shape(kept)) if axis in kept else None
+    result = np.empty(shape(kept)) if axis in kept else None
 
     def work(block: slice) -> Array:
         arrays = [array[within(axes, axis, block)] for axes, array in operands]
-        part = _evaluate(every, arrays, kept)
         if result is None:
-            return part
-        result[within(kept, axis, block)] = part
+            return _evaluate(steps, arrays)
+        out = result[within(kept, axis, block)]
+        part = _evaluate(steps, arrays, out if cells(kept) == size else None)
+        if most is not None:
+            np.minimum(part, most, out=out)
+        elif part is not out:
+            out[...] = part
         return None
 
     parts = in_parallel(work, slices(axis.size, cells(largest)))
@@ -44,47 +54,69 @@ def _axis_to_cut(largest: Axes, kept: Axes) -> Axis:
     """An early axis gives contiguous blocks. One that is summed gives partial sums to add up."""
     count = len(slices(cells(largest), cells(largest)))
     for axis in largest:
-        if axis.size >= count and (axis in kept or 4 * count * cells(kept) <= cells(largest)):
+        if 5 * axis.size >= 4 * count and (
+            axis in kept or 4 * count * cells(kept) <= cells(largest)
+        ):
             return axis
     return next(
         (axis for axis in reversed(largest) if axis in kept and 8 * axis.size >= count), largest[-1]
     )
 
 
-def _evaluate(every: tuple[Axes, ...], arrays: list[Array], kept: Axes) -> Array:
-    # Truth values are cast a block at a time, and a product then overwrites that copy.
-    spare = [type(array) is np.ndarray and array.dtype == bool for array in arrays]
-    arrays = [array.astype(np.float64) if array.dtype == bool else array for array in arrays]
-    if len(arrays) == 1:
-        return arrays[0].sum(axis=tuple([at for at, a in enumerate(every[0]) if a not in kept]))
-    for first, second, combine, home in _plan(every, kept):
-        pair = arrays[first], arrays[second]
-        reuse = home is not None and spare[home] and namespace(*pair) is np and arrays[home].ndim
-        result = combine(*pair, arrays[home]) if reuse and home is not None else combine(*pair)
-        del arrays[second], arrays[first], spare[second], spare[first]
-        arrays.append(result)
-        spare.append(type(result) is np.ndarray)
-    return arrays[0]
+def _evaluate(steps: Sequence[_Step], arrays: list[Array], out: Array = None) -> Array:
+    """Combine the arrays. A plain product of them all is made in `out`, if that is given."""
+    spare = [False] * len(arrays)
+    for at, array in enumerate(arrays):
+        if array.dtype != bool:
+            continue
+        # Truth values are cast a block at a time, and a product then overwrites that copy.
+        if type(array) is not np.ndarray:
+            arrays[at] = array.astype(np.float64)
+        elif out is not None and array.shape == out.shape and not _holds(arrays, out):
+            out[...], arrays[at], spare[at] = array.view(np.uint8), out, True
+        else:
+            arrays[at], spare[at] = array.view(np.uint8).astype(np.float64), True
+    for first, second, combine, home in steps:
+        left, right = arrays[first], arrays[second]
+        if home is None or type(left) is not np.ndarray or type(right) is not np.ndarray:
+            result = combine(left, right)
+        elif spare[home] and arrays[home].ndim:
+            result = combine(left, right, arrays[home])
+        else:
+            free = out is not None and arrays[home].shape == out.shape
+            result = combine(left, right, out if free and not _holds(arrays, out) else None)
+        arrays[second], arrays[first], spare[first] = None, result, True
+    return result
+
+
+def _holds(arrays: Sequence[Array], out: Array) -> bool:
+    return any(array is out for array in arrays)
 
 
 @lru_cache(maxsize=1024)
-def _plan(every: tuple[Axes, ...], kept: Axes) -> tuple[_Step, ...]:
-    """Which two operands to combine next: always those whose result is smallest."""
-    pending, steps = list(every), []
+def _plan(every: tuple[Axes, ...], kept: Axes) -> tuple[tuple[_Step, ...], int]:
+    """Which two operands to combine next, always those whose result is smallest; and the size."""
+    pending, steps = dict(enumerate(every)), []
 
     def outcome(pair: tuple[int, int]) -> Axes:
-        needed = set(kept).union(*(axes for at, axes in enumerate(pending) if at not in pair))
+        needed = set(kept).union(*(axes for at, axes in pending.items() if at not in pair))
         return tuple(axis for axis in union(pending[at] for at in pair) if axis in needed)
 
+    def cost(pair: tuple[int, int]) -> tuple[int, int]:
+        return cells(outcome(pair)), -sum(cells(pending[at]) for at in pair)
+
+    if len(pending) == 1:
+        summed = tuple([at for at, axis in enumerate(every[0]) if axis not in kept])
+        steps.append((0, 0, lambda array, _: array.sum(axis=summed), None))
     while len(pending) > 1:
-        first, second = min(combinations(range(len(pending)), 2), key=lambda p: cells(outcome(p)))
+        first, second = min(combinations(pending, 2), key=cost)
         result = outcome((first, second))
-        right, left = pending.pop(second), pending.pop(first)
+        left, right = pending[first], pending.pop(second)
         homes = [at for at, axes in ((second, right), (first, left)) if axes == result]
         home = homes[0] if homes and result == union([left, right]) else None
         steps.append((first, second, _combiner(left, right, result), home))
-        pending.append(result)
-    return tuple(steps)
+        pending[first] = result
+    return tuple(steps), cells(union(every))
 
 
 def _combiner(left: Axes, right: Axes, result: Axes) -> Callable[..., Array]:

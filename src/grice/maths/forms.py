@@ -1,7 +1,7 @@
 """The forms in which a factor's numbers are stored: truth values, logarithms, weights, sparse."""
 
 from collections.abc import Callable
-from math import log, prod
+from math import exp, log, prod
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.parallel import SMALL
-from grice.maths.storage import Storage
+from grice.maths.storage import RANGE, Storage
 
 
 class _Dense(Storage):
@@ -114,11 +114,17 @@ class Weights(_Dense):
     def reciprocal(self) -> "Weights":
         """1/x, with 1/0 taken as 0."""
         inverse = Weights(1 / self.array if self.full else self.mask / (self.array + ~self.mask))
-        vars(inverse).update(bounds=(-self.bounds[1], -self.bounds[0]))
+        low, high = self.bounds
+        vars(inverse).update(bounds=(-high, -low), _least=exp(-high) * self.full)
+        if not self.full:
+            vars(inverse).update(support=self.support)
         return inverse
 
     def kernel(self, power: float) -> Array:
-        return self.array if power == 1 and not self.shift(power) else super().kernel(power)
+        if power != 1 or self.span > RANGE:
+            return super().kernel(power)
+        shift = self.shift(power)
+        return self._kept("shifted", lambda: self.array * exp(-shift)) if shift else self.array
 
     def _find_support(self) -> Storage:
         return Truths(self.array > 0)
@@ -127,7 +133,11 @@ class Weights(_Dense):
         most = float(self.array.max())
         if not most:
             return 0.0, 0.0
-        return log(self._least or (self.array + most * ~self.mask).min()), log(most)
+        least = self._least
+        if not least:  # as unsigned integers, the bits keep their order and 0 − 1 comes last
+            bits = (self.array.view(np.uint64) - np.uint64(1)).min() + np.uint64(1)
+            least = bits.view(np.float64)
+        return log(least), log(most)
 
 
 class Sparse(Storage):

@@ -59,7 +59,7 @@ class _Packing:
             codes[: len(part)] += part * np.uint8(2**bit)
         self._bits, self._group, self._kept = bits, group, kept
         self._axes, self._sharing = (group, *kept), (group, *batch)
-        work = 4 * max(codes.size, cells(self._sharing) << bits)
+        work = 3 * max(codes.size, cells(self._sharing) << bits)
         self._cut = max(self._sharing)
         if self._cut.size < len(slices(work, work)):
             self._cut = max(self._axes)

@@ -22,7 +22,7 @@ T = TypeVar("T")
 SMALL = 8192
 """Up to this many numbers, the count of array operations matters more than their length."""
 
-BLOCK = 1 << 18
+BLOCK = 1 << 19
 """How many numbers are worked on at once."""
 
 _HELPERS = min(os.cpu_count() or 1, 8) - 1
@@ -30,7 +30,8 @@ _HELPERS = min(os.cpu_count() or 1, 8) - 1
 
 def slices(length: int, cells: int) -> list[slice]:
     """Cut an axis of that length so that an array of so many cells falls into blocks."""
-    count = min(length, -(-cells // BLOCK))
+    count = -(-cells // BLOCK)
+    count = min(length, count + count % 2 if count > 1 else count)  # an odd one leaves a core idle
     return [slice(length * at // count, length * (at + 1) // count) for at in range(count)]
 
 
@@ -62,9 +63,6 @@ def _pool(process: int) -> "ThreadPoolExecutor":
     """One for each process, since threads do not survive a fork."""
     from concurrent.futures import ThreadPoolExecutor
 
-    # glibc maps fresh pages for every array larger than the largest one freed so far (mallopt(3)).
-    # Freeing one of this size, never touched, lets the blocks reuse their memory instead.
-    np.empty(8 * BLOCK)
     return ThreadPoolExecutor(_HELPERS, "grice")
 
 
@@ -72,6 +70,9 @@ def _pool(process: int) -> "ThreadPoolExecutor":
 def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
+    # glibc maps fresh pages for every array larger than the largest one freed so far, up to 32 MiB
+    # (mallopt(3)). Freeing one of about that size, never touched, lets blocks reuse their memory.
+    np.empty(4_000_000)
     return ThreadpoolController().select(user_api="blas")
 
 

@@ -29,7 +29,7 @@ def exponentiate(logs: Array, power: float, top: float, least: float) -> Array:
             part.fill(0)
             part[live] = _exp(source[live], power, np.empty(len(live)))
 
-    in_blocks(work, logs.size, 2)
+    in_blocks(work, logs.size, 5)
     return result.reshape(logs.shape)
 
 

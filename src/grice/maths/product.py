@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 
 from grice.maths import logspace
-from grice.maths.arrays import Array, namespace
+from grice.maths.arrays import Array, blank, namespace
 from grice.maths.axes import (
     Axes,
     Axis,
@@ -21,24 +21,28 @@ from grice.maths.axes import (
     cells,
     fill,
     flatten,
+    offsets,
     shape,
     union,
 )
-from grice.maths.cells import Cells
+from grice.maths.cells import Cells, SomeCells, scattered
 from grice.maths.contraction import (
     as_factors,
     cancels,
     contract,
     in_range,
     multiply,
+    multiply_at,
     on_jax,
-    plain_sum,
+    plain_product,
     sum_logs,
 )
 from grice.maths.factor import Factor, logs_factor
-from grice.maths.forms import Weights
+from grice.maths.forms import Places, Weights
 from grice.maths.groups import Along, Segments, settle
-from grice.maths.parallel import SMALL
+from grice.maths.parallel import BLOCK, SMALL
+
+_ONE_OR_NAN = np.array([1, np.nan])
 
 
 class Product:
@@ -153,8 +157,12 @@ class Product:
         """Sum within the cells of a partition: its parent axes give way to its own."""
         inside, outside = self.split(coding.parents)
         axes = union([inside.axes, coding.parents])
+        others = tuple([axis for axis in axes if axis not in coding.parents])
+        grouped = afford((*others, coding.axis))
+        entries = Cells.that_matter(inside.factors, afford(axes))
+        if isinstance(entries, SomeCells) and 16 * entries.count < cells(axes):
+            return outside * _group_entries(inside, entries, coding, others)
         within = Segments(coding.codes.reshape(-1), coding.axis.size)
-        grouped = afford((*(axis for axis in axes if axis not in coding.parents), coding.axis))
 
         def flat(table: Array) -> Array:
             return None if table is None else flatten(table, axes, coding.parents)[1]
@@ -164,7 +172,7 @@ class Product:
             return outside * Product([Factor(target, Weights(sums))])
         high, low = inside.parts(axes)
         parts = [canonical(part, grouped)[1] for part in sum_logs(flat(high), flat(low), within)]
-        return outside * Product(as_factors(tuple(sorted(grouped)), *parts))
+        return outside * Product(as_factors(Cells(tuple(sorted(grouped))), *parts))
 
     def normalise(self, over: Collection[Axis]) -> "Product":
         """Divide by the sum over some axes. Where that is 0, the result is 0.
@@ -221,12 +229,22 @@ class Product:
             result = result & align(factor.base.mask, factor.axes, target)
         return result
 
+    def probabilities(self, axes: Axes, defined: "Product") -> Array:
+        """Like `exp`, but rounding takes no entry past 1, and it is NaN where `defined` is 0."""
+        undefined = ~defined.possible()
+        if self.jax or defined.jax or self.axes != axes or not in_range(self.factors):
+            numbers = self.exp(axes)
+            numbers = numbers if self.jax else np.minimum(numbers, 1)
+            return blank(numbers, align(undefined, defined.axes, axes))
+        gaps = [(defined.axes, _ONE_OR_NAN.take(undefined))] if defined.factors else []
+        return plain_product(self.factors, afford(axes), gaps, 1.0)
+
     def exp(self, axes: Axes) -> Array:
         """The numbers themselves, multiplied out, in a new array."""
         if self.jax or not self.factors or not in_range(self.factors):
             logs = self.logs(axes)
             return namespace(logs).exp(logs)
-        numbers = plain_sum(self.factors, afford(self.axes))
+        numbers = plain_product(self.factors, afford(self.axes))
         return numbers if axes == self.axes else fill(numbers, self.axes, axes).copy()
 
 
@@ -238,11 +256,26 @@ def _merge(family: Sequence[Factor]) -> Factor:
     if len(family) == 1:
         return family[0]
     axes = family[0].axes
+    entries = Cells.that_matter(family, axes) if len(axes) > 1 else None
+    if isinstance(entries, SomeCells):
+        high, low = multiply_at(family, entries)
+        merged = entries.factor(high if low is None else high + low)
+        return merged if merged.span else merged.support
     if all(factor.base.boolean for factor in family):
         return Factor(axes, Product(family).possible(axes))
     if in_range(family):
-        return Factor(axes, Weights(plain_sum(family, axes)))
+        return Factor(axes, Weights(plain_product(family, axes)))
     return Factor(axes, Product(family).logs(axes))
+
+
+def _group_entries(table: Product, entries: SomeCells, coding: Coding, others: Axes) -> Product:
+    """`Product.group`, for a table that is 0 off some entries."""
+    target = union([others, [coding.axis]])
+    codes = offsets((coding.axis,), target)[coding.codes.take(entries.places(coding.parents))]
+    places, cell = np.unique(entries.offsets(others, target) + codes, return_inverse=True)
+    parts = sum_logs(*multiply_at(table.factors, entries), Segments(cell, len(places)))
+    grouped = SomeCells(target, Places(shape(target), places))
+    return Product(as_factors(grouped, *parts))
 
 
 def either(products: Sequence[Product]) -> Product:
@@ -257,7 +290,11 @@ def either(products: Sequence[Product]) -> Product:
 def concatenate(pieces: Sequence[tuple[Axis, Product]], axis: Axis) -> Product:
     """Lay products end to end along a new axis, which takes the place of each one's own."""
     others = union([set(product.axes) - {own} for own, product in pieces])
-    afford((axis, *others))
+    target = afford(union([others, [axis]]))
+    if cells(target) > BLOCK and all(in_range(product.factors) for _, product in pieces):
+        parts = [Cells.that_matter(p.factors, union([others, [own]])) for own, p in pieces]
+        if 4 * sum([part.count for part in parts]) < cells(target):
+            return _concatenate_entries(pieces, parts, axis, target)
     highs, lows = [], []
     for own, product in pieces:
         axes = union([others, [own]])
@@ -269,3 +306,17 @@ def concatenate(pieces: Sequence[tuple[Axis, Product]], axis: Axis) -> Product:
         pairs = zip(highs, lows, strict=True)
         tables.append(np.concatenate([np.zeros(h.shape) if lo is None else lo for h, lo in pairs]))
     return Product([Factor.over((axis, *others), table) for table in tables])
+
+
+def _concatenate_entries(
+    pieces: Sequence[tuple[Axis, Product]], parts: Sequence[Cells], axis: Axis, target: Axes
+) -> Product:
+    """`concatenate`, for products that are 0 off a few entries."""
+    others, steps = tuple(a for a in target if a != axis), offsets((axis,), target)
+    places, logs = [], []
+    for (own, product), part in zip(pieces, parts, strict=True):
+        entries = part.listed()
+        places.append(entries.offsets(others, target) + steps[entries.places((own,))])
+        logs.append(entries.total(product.factors))
+        steps = steps[own.size :]
+    return Product([scattered(target, np.concatenate(places), np.concatenate(logs))])

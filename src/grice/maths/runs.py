@@ -9,7 +9,7 @@ _LONGEST = 128
 
 
 class Runs:
-    """Entry i has `codes[i]`, one of `count`. The last piece of each run is padded."""
+    """Entry i has `codes[i]`, one of `count`. One piece of each run is padded."""
 
     def __init__(self, codes: Array, count: int) -> None:
         self._order = None
@@ -25,16 +25,19 @@ class Runs:
         """The code of each piece."""
         self._firsts = np.cumsum(pieces) - pieces
         steps = np.arange(len(self.owners)) - self._firsts[self.owners]
-        self._starts = edges[self.owners] + steps * self.length
-        filled = np.minimum(edges[self.owners + 1] - self._starts, self.length)
-        self.real = np.tri(self.length + 1, self.length, -1, bool).take(filled, axis=0)
+        starts = edges[self.owners] + steps * self.length
+        filled = np.minimum(edges[self.owners + 1] - starts, self.length)
+        self._starts = np.minimum(starts, len(codes) - self.length)  # the last ones pad in front
+        before = np.tri(self.length + 1, self.length, -1, bool)
+        skipped = starts - self._starts
+        self.real = before.take(skipped + filled, axis=0) > before.take(skipped, axis=0)
         """Which places, over [piece, length], are not padding."""
 
     def pieces(self, values: Array) -> Array:
         """A number for each entry, over [piece, length]. The padding holds those of others."""
         ranked = values if self._order is None else values.take(self._order)
-        padded = np.concatenate([ranked, np.zeros(self.length, values.dtype)])
-        windows = as_strided(padded, (len(values), self.length), padded.strides * 2)
+        last = len(values) - self.length
+        windows = as_strided(ranked, (last + 1, self.length), ranked.strides * 2)
         return windows[self._starts]
 
     def entries(self, pieces: Array) -> Array:

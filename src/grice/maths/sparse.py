@@ -49,30 +49,32 @@ def sparse_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array |
         return None
     entries, values = SomeCells(own, base.support), base.positives(largest.power)
     narrow = operands([factor for factor in others if factor not in wide])
-    lookups = [(array.reshape(-1), entries.places(axes)) for axes, array in narrow]
 
-    def terms(block: slice) -> Array:
-        product = values[block]
-        for flat, places in lookups:
-            product = flat.take(places[block], mode="wrap") * product
-        return product
+    def scaled(terms: Array, places: Sequence[Array], block: slice) -> Array:
+        for (_, array), at in zip(narrow, places, strict=True):
+            factors = array.take(at[block], mode="wrap")
+            terms = np.multiply(factors, terms, out=None if factors.dtype == bool else factors)
+        return terms
 
     if not wide:
         codes, count = entries.places(rows), cells(rows)
-        blocks = slices(base.count, min(3 * base.count, BLOCK * base.count // count) + 1)
-        parts = in_parallel(lambda block: Segments(codes[block], count).add(terms(block)), blocks)
+        places = [entries.places(axes) for axes, _ in narrow]
+        parts = in_parallel(
+            lambda block: Segments(codes[block], count).add(scaled(values[block], places, block)),
+            slices(base.count, min(4 * base.count, BLOCK * base.count // count) + 1),
+        )
         return sum(parts, np.zeros(count)).reshape(shape(rows))
     (matrix,) = wide
-    columns = tuple([axis for axis in matrix.axes if axis in own])
-    runs, places = entries.runs(rows, columns)
-    table, weights = matrix.rows(extra), runs.pieces(terms(slice(None)))
-    sums = np.empty((len(places), 1, cells(extra)))
+    runs, columns = entries.runs(rows, tuple([axis for axis in matrix.axes if axis in own]))
+    places = [entries.runs(rows, axes)[1] for axes, _ in narrow]
+    table, pieces = matrix.rows(extra), runs.pieces(values)
+    sums = np.empty((len(pieces), 1, cells(extra)))
 
     def work(block: slice) -> None:
-        scales = weights[block] * runs.real[block]
-        np.matmul(scales[:, None], table.take(places[block], 0, mode="wrap"), out=sums[block])
+        terms = scaled(pieces[block] * runs.real[block], places, block)
+        np.matmul(terms[:, None], table.take(columns[block], 0, mode="wrap"), out=sums[block])
 
-    in_blocks(work, len(places), runs.length * cells(extra))
+    in_blocks(work, len(pieces), 2 * runs.length * cells(extra))
     return canonical(runs.add(sums[:, 0]).reshape(shape(rows + extra)), rows + extra)[1]
 
 
@@ -89,7 +91,7 @@ def products_at(entries: SomeCells, left: Rows, right: Rows) -> Array | None:
         vectors = few.take(runs.owners[block], 0)[:, :, None]
         np.matmul(many.take(places[block], 0, mode="wrap"), vectors, out=products[block])
 
-    in_blocks(work, len(places), runs.length * width)
+    in_blocks(work, len(places), 2 * runs.length * width)
     return runs.entries(products[:, :, 0])
 
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-import numpy as np
-
-from grice.maths.arrays import Array, blank, is_jax
+from grice.maths.arrays import Array, blank
 from grice.maths.axes import Axis, Coding, afford, align, cells, reorder
 from grice.maths.parallel import SMALL
 from grice.maths.product import Product
@@ -61,14 +59,9 @@ class Conditional(Table):
         if not table.jax and (log or cells(ordered) <= SMALL):
             table = table.sharpen(across.values())  # so that what is certain is exactly 1
         table = self._cut(table, {n: at for n, at in index.items() if n in across})
-        numbers = table.logs(ordered) * 1.0 if log else table.exp(ordered)
-        if not (log or is_jax(numbers)) and numbers.max() > 1:
-            np.minimum(numbers, 1, out=numbers)
         defined = self._cut(self._defined, index)
-        if defined.factors:
-            missing = align(~defined.possible(), defined.axes, ordered)
-            if is_jax(numbers) or is_jax(missing):
-                numbers = blank(numbers, missing)
-            else:
-                numbers += blank(0.0, missing)
+        if log:
+            numbers = blank(table.logs(ordered), align(~defined.possible(), defined.axes, ordered))
+        else:
+            numbers = table.probabilities(ordered, defined)
         return reorder(numbers, ordered, axes)
