@@ -20,7 +20,7 @@ from grice.errors import (
 )
 from grice.lazy import lazy
 from grice.maths import logspace
-from grice.maths.arrays import Array, is_jax, stack, unblank
+from grice.maths.arrays import Array, stack, unblank
 from grice.maths.axes import Axis
 from grice.maths.factor import Factor
 from grice.maths.groups import Segments
@@ -64,10 +64,12 @@ class Agent(Displayable, Portable):
         name: str | None = None,
         **unknown: Never,
     ) -> None:
-        check_settings(unknown, _SETTINGS, "An agent")
-        for role, function in (("utility", utility), ("kinematics", kinematics)):
-            if function is not None and not callable(function):
-                raise GriceError(f"An agent's {role} must be a function, not {brief(function)}.")
+        if unknown:
+            check_settings(unknown, _SETTINGS, "An agent")
+        if not (utility is None or callable(utility)):
+            raise GriceError(f"An agent's utility must be a function, not {brief(utility)}.")
+        if not (kinematics is None or callable(kinematics)):
+            raise GriceError(f"An agent's kinematics must be a function, not {brief(kinematics)}.")
         self._credence = as_dist([None] if credence is None else credence, "The agent's credence")
         self._options = () if options is None else tuple(as_list(options, "The agent's options"))
         self._utility, self._kinematics, self._name = utility, kinematics, name
@@ -101,8 +103,8 @@ class Agent(Displayable, Portable):
         heard = key(utterance)
         if heard not in self._posteriors:
             logs = logspace.condition(self._credence.logs, self._likelihood(utterance))
-            possible = is_jax(logs) or logs.max() != IMPOSSIBLE
-            self._posteriors[heard] = self._credence.updated(logs) if possible else None
+            unheard_of = logspace.vanishes(logs)
+            self._posteriors[heard] = None if unheard_of else self._credence.updated(logs)
         posterior = self._posteriors[heard]
         if posterior is None:
             raise ZeroProbabilityError(
@@ -156,7 +158,7 @@ class Agent(Displayable, Portable):
         """Prior, likelihood and posterior; with `alternatives`, what she would say instead."""
         if self._kinematics is None:
             raise GriceError("To explain what an utterance tells him, an agent needs kinematics.")
-        words = Domain.of(as_list([utterance, *alternatives], "The alternatives"))[0]
+        words = Domain.unique(as_list([utterance, *alternatives], "The alternatives"))
         logs = np.stack([self._likelihood(word) for word in words])
         axes = (Axis(len(words), "utterance"), Axis(len(self._credence.domain), "state"))
         rivals = Rivals(Product([Factor.over(axes, logs)]), axes[1], axes[0], words)
@@ -216,4 +218,4 @@ class Agent(Displayable, Portable):
     def _problem(self) -> Problem:
         if self._utility is None or not self._options:
             raise GriceError("To choose, an agent needs options and a utility(option, state).")
-        return Problem(Domain.of(self._options)[0], self._credence, self._utility, self._alpha)
+        return Problem(Domain.unique(self._options), self._credence, self._utility, self._alpha)

@@ -9,10 +9,9 @@ import numpy as np
 
 from grice import limits
 from grice.errors import ZeroProbabilityError, brief
-from grice.lazy import lazy
-from grice.maths.arrays import Array, is_jax, stack, unblank
+from grice.maths.arrays import Array, stack, unblank
 from grice.maths.decision import choice
-from grice.maths.logspace import IMPOSSIBLE, finite
+from grice.maths.logspace import IMPOSSIBLE, finite, vanishes
 from grice.probability.dist import Dist
 from grice.probability.domain import Domain
 from grice.probability.enumeration import evaluate
@@ -51,10 +50,14 @@ class Problem:
     def __init__(
         self, options: Domain, credence: Dist, utility: Callable[[Value, Value], Any], alpha: Array
     ) -> None:
-        self._options, self._belief, self._alpha = options, credence, alpha
+        self._options, self._belief = options, credence
         states = credence.support
-        sizes = {"options": len(options), "states": len(states)}
-        limits.check("calls", "The agent's decision problem", sizes, "Write the model as a Game")
+        shape = len(options.values), len(states)
+        if shape[0] * shape[1] > limits.calls:
+            sizes = dict(zip(("options", "states"), shape, strict=True))
+            limits.check(
+                "calls", "The agent's decision problem", sizes, "Write the model as a Game"
+            )
         calls = product(options.values, states)
         entries, drawn = evaluate(utility, calls, "utility", ("option", "state"), _SURPRISE)
         for at, results in drawn.items():
@@ -64,18 +67,12 @@ class Problem:
             option, state = divmod(at, len(states))
             return f"utility({brief(options.values[option])}, {brief(states[state])})"
 
-        matrix = vector(entries, Kind.UTILITY, entry).reshape(len(options), len(states))
-        matrix = unblank(matrix, IMPOSSIBLE)
-        self._matrix = matrix
+        matrix = vector(entries, Kind.UTILITY, entry).reshape(shape)
+        self._matrix = matrix = unblank(matrix, IMPOSSIBLE)
         self._expected = credence.average(matrix)
-
-    @lazy
-    def choice(self) -> Dist | None:
+        logs = self._choose(alpha)
+        self.choice = None if vanishes(logs) else Dist.of(options, logs, "option")
         """The agent's choice; None if every option has utility −∞."""
-        logs = self._choose(self._alpha)
-        if not is_jax(logs) and logs.max() == IMPOSSIBLE:
-            return None
-        return Dist.of(self._options, logs, "option")
 
     @property
     def best(self) -> list[Value]:

@@ -33,7 +33,7 @@ def choices(speaker: Callable[..., Any], /, *situations: Iterable[Value]) -> Tab
         for name, values in zip(names, situations, strict=True)
     }
     agents = [speaker(*row) for row in product(*rows.values())]
-    options = Domain.of([option for agent in agents for option in agent.options])[0]
+    options = Domain.unique([option for agent in agents for option in agent.options])
     answers = [agent.choice for agent in agents]
     return tabulate_dists(answers, rows, "option", options, NoOptionError)
 

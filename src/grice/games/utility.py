@@ -22,7 +22,7 @@ from grice.games.variable import Variable
 from grice.maths.axes import union
 from grice.maths.decision import Credence, absolute, brier, choose
 from grice.maths.factor import Factor
-from grice.maths.groups import Along
+from grice.maths.groups import Groups
 from grice.maths.product import Product
 from grice.probability.domain import Domain
 from grice.probability.numbers import Kind, rationality
@@ -176,7 +176,7 @@ class Brier(_Score):
         belief, over = hearer.posterior(question, sharp=sharp), hearer.unknown(question)
         axes = union([belief.axes, over])
         chances = belief.exp(axes)
-        return Product.of(axes, brier(chances, Along.named(over, axes).sum(chances**2)))
+        return Product.of(axes, brier(chances, Groups.along(over, axes).sum(chances**2)))
 
 
 class Expectation(Part):

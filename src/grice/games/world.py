@@ -185,7 +185,7 @@ def _from_function(calls: Calls, name: str, known: Variable | None) -> Declared:
         return Variable.derived(name, domain, *calls.lay_out(codes)), Product(), Product(), parents
     dists = [result if isinstance(result, Dist) else Dist([result]) for result in results]
     domains = dict.fromkeys(dist.domain for dist in dists)
-    variable = known or Variable.free(name, Domain.of([v for d in domains for v in d.values])[0])
+    variable = known or Variable.free(name, Domain.unique([v for d in domains for v in d.values]))
     afford((*calls.axes, variable.axis))
     axes, logs = calls.lay_out(_rows(dists, variable), variable.axes)
     if is_jax(logs):

@@ -12,8 +12,12 @@ Array: TypeAlias = Any
 """A NumPy array, a JAX array or a number."""
 
 
+_SHORT = 4096
+_PLAIN = frozenset({np.ndarray, float, np.float64, int, bool, np.bool_, type(None)})
+
+
 def is_jax(array: object) -> bool:
-    return type(array) is not np.ndarray and type(array).__module__.startswith("jax")
+    return type(array) not in _PLAIN and type(array).__module__.startswith("jax")
 
 
 def is_traced(array: object) -> bool:
@@ -24,7 +28,7 @@ def is_traced(array: object) -> bool:
 def namespace(*arrays: Array) -> Any:
     """`jax.numpy` if any argument is a JAX array, otherwise `numpy`."""
     for array in arrays:
-        if is_jax(array):
+        if type(array) not in _PLAIN and is_jax(array):
             return sys.modules["jax"].numpy
     return np
 
@@ -55,10 +59,20 @@ def accept(array: Array) -> Array:
 
 def stack(numbers: Sequence[Array]) -> Array:
     """A float64 vector of numbers, of which any may be a JAX scalar."""
-    if namespace(*dict(zip(map(type, numbers), numbers, strict=True)).values()) is np:
+    if _PLAIN.issuperset(map(type, numbers)) or not any(map(is_jax, numbers)):
         return np.array(numbers, dtype=np.float64)
     accepted = [accept(number).astype(np.float64) for number in numbers]
     return namespace(*accepted).stack(accepted)
+
+
+def least(array: Array) -> float:
+    """The least entry of a NumPy array, or NaN. For a short one, `min` is several times slower."""
+    return float(array.item(array.argmin()) if array.size < _SHORT else array.min())
+
+
+def greatest(array: Array) -> float:
+    """The greatest entry of a NumPy array, or NaN."""
+    return float(array.item(array.argmax()) if array.size < _SHORT else array.max())
 
 
 def scalar(array: Array) -> Array:

@@ -8,7 +8,7 @@ from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, align, cells, offsets, shape
 from grice.maths.factor import Factor
 from grice.maths.forms import Places, Sparse
-from grice.maths.groups import Along, Groups, Segments
+from grice.maths.groups import Groups, Segments
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.parallel import SMALL
 from grice.maths.repeated import Repeated
@@ -52,7 +52,7 @@ class Cells:
 
     def along(self, over: Collection[Axis]) -> Groups:
         """The groups of entries that differ only on those axes."""
-        return Along.named(over, self.axes)
+        return Groups.along(tuple(over), self.axes)
 
     def listed(self) -> "SomeCells":
         """The same entries as a flat list."""

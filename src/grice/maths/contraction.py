@@ -19,7 +19,7 @@ from grice.maths.cells import Cells, SomeCells
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor, operands
 from grice.maths.forms import Weights
-from grice.maths.groups import Along, Groups, settle
+from grice.maths.groups import Groups, settle
 from grice.maths.packed import packed_sum
 from grice.maths.parallel import BLOCK, SMALL, in_parallel, slices
 from grice.maths.repeated import Repeated
@@ -97,7 +97,7 @@ def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:
         return [Factor(kept, Weights(settle(plain_sum(factors, kept))))]
     if cells(axes) > SMALL and not on_jax(factors):
         return as_factors(Cells(kept), *_contract_wide(factors, kept, summed))
-    parts = sum_logs(*multiply(factors, axes), Along.named(summed, axes))
+    parts = sum_logs(*multiply(factors, axes), Groups.along(summed, axes))
     return as_factors(Cells(kept), *(part.reshape(shape(kept)) for part in parts))
 
 
@@ -176,7 +176,7 @@ def _fold(factors: Sequence[Factor], summed: Axes) -> tuple[list[Factor], list[F
     for axes, family in families.items():
         high, low = multiply(family, axes)
         rows = tuple(axis for axis in axes if axis not in summed)
-        along = Along.named(summed, axes)
+        along = Groups.along(summed, axes)
         for part in (0.0,) if low is None else (0.0, low):
             high = high + part
             top = logspace.peak(high, along)
@@ -191,7 +191,7 @@ def _sum_again(
 ) -> None:
     """Overwrite the sums at the given flat places with ones taken in logarithms."""
     step = max(1, BLOCK // cells(afford(summed)))
-    along = Along(tuple(range(1, len(summed) + 1)))
+    along = Groups(tuple(range(1, len(summed) + 1)))
     tables = [factor.logs for factor in factors] if len(places) else []
     for start in range(0, len(places), step):
         chunk = places[start : start + step]

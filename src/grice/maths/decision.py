@@ -1,17 +1,17 @@
 """Expected utility and choice. A utility is a `Product` read in logarithms: a sum of terms."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
 
 from grice.lazy import lazy
 from grice.maths import logspace
-from grice.maths.arrays import Array, is_jax
+from grice.maths.arrays import Array, is_jax, namespace
 from grice.maths.axes import Axes, Axis, Coding, afford, as_rows, canonical, cells, flatten, union
 from grice.maths.cells import Cells, SomeCells
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor
-from grice.maths.groups import LAST_AXIS, Along, Groups, Segments, settle
+from grice.maths.groups import Groups, Segments, last_axis, settle
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.packed import disjoint, words
 from grice.maths.parallel import SMALL
@@ -23,6 +23,20 @@ TIE = 1e-11
 """Utilities tie if they differ by less than this share of the summed sizes of their terms."""
 
 _OFFSET = 20.0
+
+
+def expectation(
+    weights: Array, possible: Array, utility: Array, total: Callable[[Array, Array], Array]
+) -> Array:
+    """Σ_s P(s) · U(s). It is −∞ if U is −∞ in any possible state, and 0 · −∞ is 0.
+
+    `total` sums the product of an array over the states with one like the utility.
+    """
+    doomed = utility == IMPOSSIBLE
+    if type(doomed) is np.ndarray and not np.count_nonzero(doomed):
+        return settle(total(weights, utility))
+    mean = settle(total(weights, namespace(utility).where(doomed, 0.0, utility)))
+    return namespace(mean).where(total(possible, doomed) > 0, IMPOSSIBLE, mean)
 
 
 class Credence:
@@ -63,55 +77,52 @@ class Credence:
         return words(self._axes, self._open, self._inner)
 
     def expect(self, factor: Factor) -> Factor:
-        """Σ_s P(s) · U(s). It is −∞ if U is −∞ in any possible state, and 0 · −∞ is 0."""
-        if factor.base.boolean:
-            result = self._safe(factor)
-        elif factor.base.full:
-            axes, mean = self._sum(self._weights, factor.axes, factor.logs)
-            result = Factor(axes, settle(mean))
+        """The `expectation` of a term."""
+        every = union([self._axes, factor.axes])
+        kept = afford(tuple([a for a in every if a not in self._unknown or a in self._parents]))
+        axes = kept
+        if self._partition is not None:
+            axes = union([set(kept) - set(self._parents), [self._partition.axis]])
+
+        def total(weights: Array, values: Array) -> Array:
+            sums = einsum([(self._axes, weights), (factor.axes, values)], kept)
+            if self._partition is None:
+                return sums
+            cell, _, codes = self._partition
+            outer, flat = flatten(sums, kept, self._parents)
+            return canonical(Segments(codes.reshape(-1), cell.size).sum(flat), (*outer, cell))[1]
+
+        plain = self._partition is None and not (factor.base.jax or self._probabilities.jax)
+        if plain and cells(kept) > SMALL and not factor.base.full:
+            result = self._safe(factor, kept)
+            if not factor.base.boolean:
+                result = self._expect_where(result, factor, total)
+        elif factor.base.boolean:
+            result = Factor(axes, total(self._open, ~factor.base.mask) == 0)
         else:
-            result = self._expect_where(self._safe(factor), factor)
+            result = Factor(axes, expectation(self._weights, self._open, factor.logs, total))
         return result if self._partition is None else result.substitute(self._partition)
 
-    def _expect_where(self, safe: Factor, factor: Factor) -> Factor:
-        amounts = logspace.finite(factor.logs)
-        traced = is_jax(amounts) or is_jax(self._weights)
-        entries, mean = Cells.that_matter([] if traced else [safe], safe.axes), None
-        if isinstance(entries, SomeCells) and self._partition is None:
-            mean = products_at(entries, self._rows, as_rows(amounts, factor.axes, self._inner))
-        if mean is None:
-            whole = Factor(*self._sum(self._weights, factor.axes, amounts))
-            mean = entries.total([whole, safe])
-        return entries.factor(settle(mean))
-
-    def _safe(self, factor: Factor) -> Factor:
+    def _safe(self, factor: Factor, axes: Axes) -> Factor:
         """Where a term is finite in every possible state. Successive levels often agree on that."""
         finite, last = factor.base.mask, self._last_safe
-        if is_jax(finite) or is_jax(self._open):
-            return self._safe_by_counting(factor)
         if last is None or last[0] != factor.axes or not np.array_equal(last[1], finite):
-            axes = tuple([a for a in union([self._axes, factor.axes]) if a not in self._unknown])
-            if self._partition is None and cells(afford(axes)) > SMALL:
-                risks = words(factor.axes, ~finite, self._inner)
-                safe = Factor(axes, disjoint(self._open_bits, risks, axes))
-            else:
-                safe = self._safe_by_counting(factor)
+            risks = words(factor.axes, ~finite, self._inner)
+            safe = Factor(axes, disjoint(self._open_bits, risks, axes))
             self._last_safe = last = (factor.axes, finite, safe)
         return last[2]
 
-    def _safe_by_counting(self, factor: Factor) -> Factor:
-        axes, risks = self._sum(self._open, factor.axes, ~factor.base.mask)
-        return Factor(axes, risks == 0)
-
-    def _sum(self, weights: Array, axes: Axes, values: Array) -> tuple[Axes, Array]:
-        every = union([self._axes, axes])
-        kept = afford(tuple(a for a in every if a not in self._unknown or a in self._parents))
-        sums = einsum([(self._axes, weights), (axes, values)], kept)
-        if self._partition is None:
-            return kept, sums
-        cell, _, codes = self._partition
-        outer, flat = flatten(sums, kept, self._parents)
-        return canonical(Segments(codes.reshape(-1), cell.size).sum(flat), (*outer, cell))
+    def _expect_where(
+        self, safe: Factor, factor: Factor, total: Callable[[Array, Array], Array]
+    ) -> Factor:
+        """A large table of expectations, worked out only where it is finite."""
+        amounts = logspace.finite(factor.logs)
+        entries, mean = Cells.that_matter([safe], safe.axes), None
+        if isinstance(entries, SomeCells):
+            mean = products_at(entries, self._rows, as_rows(amounts, factor.axes, self._inner))
+        if mean is None:
+            mean = entries.total([Factor(safe.axes, total(self._weights, amounts)), safe])
+        return entries.factor(settle(mean))
 
 
 def absolute(utility: Product) -> Product:
@@ -161,7 +172,7 @@ def _centred(factor: Factor, options: Axes) -> Factor:
     if not offset and (factor.span <= _OFFSET or factor.base.size > SMALL):
         return factor
     logs = factor.logs
-    top = logspace.peak(logs, Along.named(options, factor.axes))
+    top = logspace.peak(logs, Groups.along(options, factor.axes))
     if factor.span > RANGE and top.size > 1:  # a small constant would be lost in the large entries
         top = np.where(np.abs(top) > RANGE, top, 0.0)
     return Factor(factor.axes, logs - top)
@@ -170,7 +181,7 @@ def _centred(factor: Factor, options: Axes) -> Factor:
 def choice(utility: Array, size: Array, alpha: Array) -> Array:
     """`choose` for one agent: log probabilities, from a vector of expected utilities."""
     if alpha is None:
-        return logspace.normalise(logspace.indicator(best(utility, size, LAST_AXIS)))
+        return logspace.normalise(logspace.indicator(best(utility, size, last_axis(utility))))
     return logspace.normalise(logspace.scale(utility - logspace.peak(utility), alpha))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from grice.lazy import lazy
 from grice.maths import logspace
-from grice.maths.arrays import Array, is_jax
+from grice.maths.arrays import Array, greatest, is_jax, least
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.parallel import SMALL
 from grice.maths.storage import RANGE, Storage
@@ -105,7 +105,7 @@ class Weights(_Dense):
 
     @lazy
     def _least(self) -> float:
-        return float(self.array.min())
+        return least(self.array)
 
     @property
     def full(self) -> bool:
@@ -130,14 +130,13 @@ class Weights(_Dense):
         return Truths(self.array > 0)
 
     def _find_bounds(self) -> tuple[float, float]:
-        most = float(self.array.max())
+        most = greatest(self.array)
         if not most:
             return 0.0, 0.0
-        least = self._least
-        if not least:  # as unsigned integers, the bits keep their order and 0 − 1 comes last
-            bits = (self.array.view(np.uint64) - np.uint64(1)).min() + np.uint64(1)
-            least = bits.view(np.float64)
-        return log(least), log(most)
+        if self._least:
+            return log(self._least), log(most)
+        # As unsigned integers, the bits keep their order, and 0 − 1 comes last.
+        return log(self.array.item((self.array.view(np.uint64) - np.uint64(1)).argmin())), log(most)
 
 
 class Sparse(Storage):
@@ -185,4 +184,4 @@ class Sparse(Storage):
 
 
 def _bounds(logs: Array) -> tuple[float, float]:
-    return (float(logs.min()), float(logs.max())) if logs.size else (0.0, 0.0)
+    return (least(logs), greatest(logs)) if logs.size else (0.0, 0.0)

@@ -1,13 +1,13 @@
 """Two ways to say which entries of an array belong together, so that formulas need not care."""
 
-from collections.abc import Collection
-from typing import NamedTuple, Protocol
+from functools import lru_cache
 
 import numpy as np
 
 from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace
-from grice.maths.axes import Axes, Axis
+from grice.maths.axes import Axes
+from grice.maths.parallel import SMALL
 
 _ROUNDING = 1e-14
 _MOST_SETTLED = 20_000
@@ -22,54 +22,75 @@ def settle(sums: Array) -> Array:
     """
     if is_jax(sums) or not 1 < sums.size <= _MOST_SETTLED:
         return sums
-    ranked = np.sort(sums, axis=None)
+    ranked = sums.flatten()
+    ranked.sort()
     if ranked[0] == -np.inf:
-        ranked = ranked[np.searchsorted(ranked, -np.inf, side="right") :]
+        ranked = ranked[ranked.searchsorted(-np.inf, "right") :]
     gaps = ranked[1:] - ranked[:-1]
     apart = gaps > _ROUNDING * np.abs(ranked[1:])
     if np.count_nonzero(apart) == np.count_nonzero(gaps):
         return sums
     leaders = np.maximum.accumulate(np.where(apart, ranked[1:], ranked[0]))
     settled = sums.flatten()
-    settled[np.argsort(settled)[sums.size - len(leaders) :]] = leaders
+    settled[settled.argsort()[sums.size - len(leaders) :]] = leaders
     return settled.reshape(sums.shape)
 
 
-class Groups(Protocol):
+class Groups:
+    """Reductions over groups of entries. These groups run along `axes`, which keep length 1."""
+
+    def __init__(self, axes: int | tuple[int, ...] = -1) -> None:
+        self._axes = axes
+
+    @staticmethod
+    @lru_cache(maxsize=1024)
+    def along(chosen: Axes, axes: Axes) -> "Groups":
+        """Along those of an array's `axes` that are `chosen`."""
+        return Groups(tuple([at for at, axis in enumerate(axes) if axis in chosen]))
+
     def max(self, array: Array) -> Array:
         """The largest entry of each group."""
+        return array.max(axis=self._axes, keepdims=True)
+
+    def add(self, array: Array) -> Array:
+        """The sum of each group, as rounding leaves it."""
+        return array.sum(axis=self._axes, keepdims=True)
 
     def sum(self, array: Array) -> Array:
-        """The sum of each group."""
+        """The sum of each group, settled."""
+        return settle(self.add(array))
+
+    def rest(self, logs: Array) -> Array:
+        """Σ exp(logs) over each group of a NumPy array, but for one entry that is 0."""
+        largest = logs == 0
+        return self.sum(np.exp(logs) - largest) + np.maximum(self.add(largest) - 1, 0)
 
     def spread(self, reduced: Array) -> Array:
         """One number for each group, laid out to broadcast against its members."""
-
-
-class Along(NamedTuple):
-    """Groups that run along axes. A reduction keeps those axes, with length 1."""
-
-    axes: int | tuple[int, ...] = -1
-
-    @staticmethod
-    def named(chosen: Collection[Axis], axes: Axes) -> "Along":
-        """Along those of an array's `axes` that are `chosen`."""
-        return Along(tuple([at for at, axis in enumerate(axes) if axis in chosen]))
-
-    def max(self, array: Array) -> Array:
-        return array.max(axis=self.axes, keepdims=True)
-
-    def sum(self, array: Array) -> Array:
-        return settle(array.sum(axis=self.axes, keepdims=True))
-
-    def spread(self, reduced: Array) -> Array:
         return reduced
 
 
-LAST_AXIS = Along()
+class _Vector(Groups):
+    """A NumPy vector as one group. It reduces to a Python float, which is far quicker to handle."""
+
+    def max(self, array: Array) -> Array:
+        return array.item(array.argmax())
+
+    def rest(self, logs: Array) -> Array:
+        terms = np.exp(logs)
+        terms[logs.argmax()] = 0
+        return np.add.reduce(terms)
 
 
-class Segments:
+_VECTOR, _LAST_AXIS = _Vector(), Groups()
+
+
+def last_axis(array: Array) -> Groups:
+    """The groups along an array's last axis."""
+    return _VECTOR if type(array) is np.ndarray and array.ndim == 1 else _LAST_AXIS
+
+
+class Segments(Groups):
     """Groups within the last axis: entry i belongs to group `codes[i]`, one of `count`."""
 
     def __init__(self, codes: Array, count: int) -> None:
@@ -79,11 +100,9 @@ class Segments:
     def max(self, array: Array) -> Array:
         return self._reduce(array, np.maximum, "max", -np.inf)
 
-    def sum(self, array: Array) -> Array:
-        return settle(self.add(array))
-
     def add(self, array: Array) -> Array:
-        """The sum of each group, as rounding leaves it."""
+        if type(array) is np.ndarray and array.ndim == 1 and array.size <= SMALL:
+            return np.bincount(self.codes, array, self.count)
         return self._reduce(array, np.add, "add", 0.0)
 
     def spread(self, reduced: Array) -> Array:

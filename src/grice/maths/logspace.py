@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grice.maths.arrays import Array, constant, is_jax, namespace
-from grice.maths.groups import LAST_AXIS, Groups
+from grice.maths.arrays import Array, constant, greatest, is_jax, namespace
+from grice.maths.groups import Groups, last_axis
 
 IMPOSSIBLE = -np.inf
 
@@ -34,12 +34,21 @@ def indicator(possible: Array) -> Array:
 
 def finite(logs: Array) -> Array:
     """The same numbers, with 0 in place of −∞."""
+    if type(logs) is float:
+        return 0.0 if logs == IMPOSSIBLE else logs
     return namespace(logs).where(logs == IMPOSSIBLE, 0.0, logs)
+
+
+def vanishes(logs: Array) -> bool:
+    """Whether it is known that every entry is impossible."""
+    return not is_jax(logs) and greatest(logs) == IMPOSSIBLE
 
 
 def scale(logs: Array, factor: Array) -> Array:
     """factor · logs, where −∞ stays −∞ whatever the factor: the limit from above at 0."""
     xp = namespace(logs, factor)
+    if xp is np and type(factor) is float and factor > 0 and _within(logs, LARGEST / factor):
+        return logs * factor
     amounts = finite(logs)
     if xp is np:
         room = max(LARGEST / max(np.abs(factor).max(), 1), 1e200)
@@ -48,6 +57,11 @@ def scale(logs: Array, factor: Array) -> Array:
     with np.errstate(over="ignore"):
         scaled = (amounts * factor).clip(-LARGEST, LARGEST)
     return xp.where(logs == IMPOSSIBLE, IMPOSSIBLE, scaled)
+
+
+def _within(logs: Array, room: float) -> bool:
+    """Whether no finite entry is as large as that, or large enough to be squeezed."""
+    return bool(np.count_nonzero(abs(logs) >= min(room, 1e200)) == np.count_nonzero(np.isinf(logs)))
 
 
 def _squeeze(logs: Array) -> Array:
@@ -75,30 +89,30 @@ def add_exactly(terms: Sequence[Array]) -> tuple[Array, Array]:
     return high, np.where(high == IMPOSSIBLE, 0.0, low)
 
 
-def peak(logs: Array, groups: Groups = LAST_AXIS) -> Array:
+def peak(logs: Array, groups: Groups | None = None) -> Array:
     """What to take off each group so that its largest entry is 0."""
-    return finite(groups.max(constant(logs)))
+    return finite((groups or last_axis(logs)).max(constant(logs)))
 
 
-def logsumexp(logs: Array, groups: Groups = LAST_AXIS) -> Array:
+def logsumexp(logs: Array, groups: Groups | None = None) -> Array:
     """log Σ exp(logs), for each group."""
+    groups = groups or last_axis(logs)
     top = peak(logs, groups)
     return top + log(groups.sum(namespace(logs).exp(logs - groups.spread(top))))
 
 
-def normalise(logs: Array, groups: Groups = LAST_AXIS) -> Array:
+def normalise(logs: Array, groups: Groups | None = None) -> Array:
     """Log probabilities in proportion to exp(logs). A group that has no weight stays −∞.
 
     The largest weight is kept out of the sum, so a probability of 1 − 10⁻³⁰ has logarithm
     −10⁻³⁰, not 0, and a speaker who maximises can tell it from certainty. That needs an exact
     comparison, which JAX's compiler does not promise.
     """
+    groups = groups or last_axis(logs)
     shifted = logs - groups.spread(peak(logs, groups))
     if is_jax(logs):
         return shifted + groups.spread(reciprocal(log(groups.sum(namespace(logs).exp(shifted)))))
-    largest = shifted == 0
-    others = groups.sum(np.exp(shifted) - largest)
-    return shifted - groups.spread(np.log1p(others + np.maximum(groups.sum(largest) - 1, 0)))
+    return shifted - groups.spread(np.log1p(groups.rest(shifted)))
 
 
 def condition(prior: Array, likelihood: Array) -> Array:

@@ -39,7 +39,7 @@ from grice.maths.contraction import (
 )
 from grice.maths.factor import Factor, logs_factor
 from grice.maths.forms import Places, Weights
-from grice.maths.groups import Along, Segments, settle
+from grice.maths.groups import Groups, Segments, settle
 from grice.maths.parallel import BLOCK, SMALL
 
 _ONE_OR_NAN = np.array([1, np.nan])
@@ -105,10 +105,10 @@ class Product:
         """
         factors = []
         for factor in self.factors:
-            others = set(factor.axes).difference(along)
-            if 100 < factor.span < np.inf and 0 < len(others) == len(factor.axes) - len(along):
+            others = tuple([axis for axis in factor.axes if axis not in along])
+            if 0 < len(others) == len(factor.axes) - len(along) and 100 < factor.span < np.inf:
                 logs = factor.logs
-                top = logspace.peak(logs, Along.named(others, factor.axes))
+                top = logspace.peak(logs, Groups.along(others, factor.axes))
                 if np.abs(top).max() > 100:
                     rest = logspace.add_exactly([logs, -top])
                     factors += [logs_factor(factor.axes, part) for part in rest]

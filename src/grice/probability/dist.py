@@ -11,18 +11,15 @@ import numpy as np
 from grice.errors import GriceError, ZeroProbabilityError, brief
 from grice.lazy import lazy
 from grice.maths import logspace
-from grice.maths.arrays import Array, blank, is_jax, namespace, scalar
-from grice.maths.axes import Axis
-from grice.maths.decision import Credence
-from grice.maths.factor import Factor
+from grice.maths.arrays import Array, blank, greatest, is_jax, namespace, scalar
+from grice.maths.decision import expectation
 from grice.maths.groups import Segments
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.product import Product
 from grice.probability.domain import Domain, as_list
 from grice.probability.events import Event, covered, names_several
 from grice.probability.functions import ask
 from grice.probability.numbers import Kind, number, vector
-from grice.probability.values import Record, Value, freeze_all
+from grice.probability.values import Value, freeze_all
 from grice.sheets import Displayable, Probability, Sheet
 
 Weighted: TypeAlias = Mapping[Any, Any] | Iterable[Any]
@@ -30,8 +27,6 @@ Weighted: TypeAlias = Mapping[Any, Any] | Iterable[Any]
 
 Question: TypeAlias = str | Callable[[Value], Any]
 """The name of a field, or a function of the value."""
-
-_PLAIN = frozenset({str, int, float, bool, Record, frozenset})
 
 
 class Dist(Displayable):
@@ -52,28 +47,20 @@ class Dist(Displayable):
     _inferred = False
 
     def __init__(self, values: Weighted, weights: Iterable[Any] | None = None) -> None:
-        if isinstance(values, Dist) and weights is None:
-            self.domain, self.logs = values.domain, values.logs
-            return
-        if hasattr(values, "items"):
-            if type(getattr(values, "index", None)).__name__ == "RangeIndex":
-                raise GriceError(
-                    "A Series without labels could hold values or weights. Give list(series) for "
-                    "values, or series.to_dict() for weights."
-                )
-            if weights is not None:
-                raise GriceError("Give weights either in a dict or as a list, not both.")
-            pairs = list(values.items())
-            values, weights = [value for value, _ in pairs], [weight for _, weight in pairs]
-        if isinstance(values, set | frozenset) and weights is not None:
-            raise GriceError("A set has no order for weights to follow. Give a dict of weights.")
+        if type(values) is not list:
+            if isinstance(values, Dist) and weights is None:
+                self.domain, self.logs = values.domain, values.logs
+                return
+            values, weights = _values_and_weights(values, weights)
         listed = as_list(values, "A distribution's values")
         if not listed:
             raise GriceError("A distribution needs at least one value.")
+        if weights is None:
+            self.domain = Domain.unique(listed)
+            if len(self.domain.values) == len(listed):
+                self.logs, self.support = _even(len(listed)), self.domain.values
+                return
         self.domain, codes = Domain.of(listed)
-        if weights is None and len(self.domain) == len(listed):
-            self.logs = np.full(len(listed), 0.0 - log(len(listed)))
-            return
         logs = np.zeros(len(listed)) if weights is None else _log_weights(listed, weights)
         self.logs = _pool(logs, codes, len(self.domain))
 
@@ -99,20 +86,27 @@ class Dist(Displayable):
 
     def prob(self, event: Event) -> Any:
         """The probability of a value, a set or list of values, a partial record or a predicate."""
-        score = self._scores.get(event) if type(event) in _PLAIN else None
-        if score is None:
-            score = self._score(event)
+        try:
+            score = self._scores.get(event)
+        except TypeError:
+            score = None
+        if score is not None:
+            return exp(score)
+        score = self._score(event)
         return exp(score) if type(score) is float else namespace(score).exp(score)
 
     def score(self, value: Value) -> Any:
         """The log probability of one value: −∞ if it is impossible."""
-        score = self._scores.get(value) if type(value) in _PLAIN else None
+        try:
+            score = self._scores.get(value)
+        except TypeError:
+            score = None
         return self._score(value, one=True) if score is None else score
 
     def given(self, event: Event) -> "Dist":
         """Bayesian conditioning: P(x | E) ∝ P(x) · [x ∈ E]."""
         logs = logspace.condition(self.logs, logspace.indicator(self._covered(event)))
-        if not is_jax(logs) and logs.max() == IMPOSSIBLE:
+        if logspace.vanishes(logs):
             raise ZeroProbabilityError(f"Cannot condition on {brief(event)}: its probability is 0.")
         return self._with(logs)
 
@@ -160,8 +154,7 @@ class Dist(Displayable):
         """The expectation of each row of an array that has a column for each possible value."""
         if rows.shape[1] == 1:
             return rows[:, 0]
-        axes = (Axis(len(rows), "row"), Axis(rows.shape[1], "value"))
-        return self._credence.expect(Factor.over(axes, rows)).logs
+        return expectation(*self._chances, rows, _row_sums)
 
     def items(self) -> list[tuple[Value, Any]]:
         """The possible values and their probabilities."""
@@ -223,15 +216,16 @@ class Dist(Displayable):
         return np.ones(len(self.logs), bool) if is_jax(self.logs) else self.logs != IMPOSSIBLE
 
     @lazy
-    def _credence(self) -> Credence:
-        axes = (Axis(len(self.support), "value"),)
-        return Credence(Product.of(axes, self.logs[self.possible]), axes)
+    def _chances(self) -> tuple[Array, Array]:
+        """The probabilities of the support, and which are positive: all, unless JAX traces them."""
+        logs = self.logs[self.possible]
+        return namespace(logs).exp(logs), logs != IMPOSSIBLE
 
     @lazy
     def _scores(self) -> dict[Hashable, float]:
         """Each value's log probability, for the questions that agents ask millions of times."""
         logs = self.logs
-        return {} if is_jax(logs) else dict(zip(self.domain.index, logs.tolist(), strict=True))
+        return {} if is_jax(logs) else dict(zip(self.domain.keys, logs.tolist(), strict=True))
 
     @lazy
     def _marginals(self) -> dict[tuple[Question, ...], "Dist"]:
@@ -298,14 +292,44 @@ def as_dist(values: Weighted, what: str) -> Dist:
         raise GriceError(f"{what}: {error}") from None
 
 
+def _values_and_weights(values: Any, weights: Any) -> tuple[Any, Any]:
+    """Take a dict of weights apart."""
+    if hasattr(values, "items"):
+        if type(getattr(values, "index", None)).__name__ == "RangeIndex":
+            raise GriceError(
+                "A Series without labels could hold values or weights. Give list(series) for "
+                "values, or series.to_dict() for weights."
+            )
+        if weights is not None:
+            raise GriceError("Give weights either in a dict or as a list, not both.")
+        pairs = list(values.items())
+        return [value for value, _ in pairs], [weight for _, weight in pairs]
+    if isinstance(values, set | frozenset) and weights is not None:
+        raise GriceError("A set has no order for weights to follow. Give a dict of weights.")
+    return values, weights
+
+
+def _row_sums(weights: Array, rows: Array) -> Array:
+    return rows @ weights
+
+
+def _even(count: int) -> Array:
+    logs = np.empty(count)
+    logs.fill(0.0 - log(count))
+    return logs
+
+
 def _log_weights(values: Sequence[Value], weights: Iterable[Any]) -> Array:
-    if isinstance(weights, Mapping):
+    if isinstance(weights, list):
+        numbers = weights
+    elif isinstance(weights, Mapping):
         raise GriceError("Give a dict of weights alone, as in Dist({'rain': 2, 'sun': 8}).")
-    numbers = list(islice(weights, len(values) + 1)) if isinstance(weights, Iterable) else []
+    else:
+        numbers = list(islice(weights, len(values) + 1)) if isinstance(weights, Iterable) else []
     if len(numbers) != len(values):
         raise GriceError(f"{len(values)} values need {len(values)} weights, not {brief(weights)}.")
     array = vector(numbers, Kind.WEIGHT, lambda at: f"The weight of {brief(values[at])}")
-    if not is_jax(array) and not array.any():
+    if not is_jax(array) and not greatest(array):
         raise GriceError("Every weight is 0; at least one must be positive.")
     return logspace.log(array)
 

@@ -16,8 +16,9 @@ from grice.sheets import label
 
 def as_list(values: Any, what: str) -> list[Value]:
     """The frozen members of a collection. A set is sorted, so that every run lists it alike."""
-    if type(values) in (list, tuple, range) and len(values) <= limits.values:
-        return freeze_all(values)
+    kind = type(values)
+    if (kind is list or kind is tuple or kind is range) and len(values) <= limits.values:
+        return list(values) if kind is range else freeze_all(values)
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise GriceError(f"{what} must be a list of values, not {brief(values)}.")
     if isinstance(values, Set) and not isinstance(values, type({}.keys())):
@@ -35,22 +36,28 @@ class Domain:
 
     def __init__(self, values: Iterable[Value]) -> None:
         self.values = tuple(values)
-        self._columns: dict[object, tuple[Domain, Array]] = {}
+
+    @staticmethod
+    def unique(values: Sequence[Value]) -> "Domain":
+        """The distinct ones among frozen values."""
+        try:
+            domain = Domain(dict.fromkeys(values))
+            domain.keys = domain.values
+        except TypeError:
+            firsts: dict[Hashable, Value] = {}
+            for value in values:
+                firsts.setdefault(key(value), value)
+            domain = Domain(firsts.values())
+        return domain
 
     @staticmethod
     def of(values: Sequence[Value]) -> tuple["Domain", Array]:
         """The distinct ones among frozen values, and each value's position among them."""
-        index: dict[Hashable, int]
-        try:
-            index = dict(zip(dict.fromkeys(values), count()))
-            domain = Domain(index)
-            codes = range(len(index)) if len(index) == len(values) else [index[v] for v in values]
-        except TypeError:
-            index = {}
-            codes = [index.setdefault(key(value), len(index)) for value in values]
-            domain = Domain(dict(zip(codes, values, strict=True)).values())
-        domain.__dict__["index"] = index
-        return domain, np.arange(len(codes)) if isinstance(codes, range) else np.array(codes)
+        domain = Domain.unique(values)
+        if len(domain.values) == len(values):
+            return domain, np.arange(len(values))
+        keys = values if domain.keys is domain.values else map(key, values)
+        return domain, np.fromiter(map(domain.index.__getitem__, keys), np.intp, len(values))
 
     @staticmethod
     def distinct(values: object, what: str) -> "Domain":
@@ -72,8 +79,13 @@ class Domain:
         return Domain, (self.values,)
 
     @lazy
+    def keys(self) -> tuple[Hashable, ...]:
+        """What stands for each value in a dictionary."""
+        return tuple(map(key, self.values))
+
+    @lazy
     def index(self) -> Mapping[Hashable, int]:
-        return {key(value): position for position, value in enumerate(self.values)}
+        return dict(zip(self.keys, count()))
 
     def find(self, value: object) -> int | None:
         """The position of a value, if it is here."""
@@ -107,6 +119,10 @@ class Domain:
         """The fields, if the values are records that have no others."""
         fields = self.fields
         return fields if fields and all(len(record) == len(fields) for record in self) else ()
+
+    @lazy
+    def _columns(self) -> dict[object, tuple["Domain", Array]]:
+        return {}
 
     def column(self, name: object) -> tuple["Domain", Array]:
         """The values of one field of the records, and each record's position among them."""

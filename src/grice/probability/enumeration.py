@@ -21,32 +21,35 @@ class _RuledOut(BaseException):
 class _Run:
     """The draws of the current run: what each could be, and which it is."""
 
-    __slots__ = ("at", "choices", "draws", "menus", "score", "used")
+    __slots__ = ("at", "checked", "choices", "draws", "menus", "score", "used")
 
     def __init__(self) -> None:
         self.menus: list[Sequence[tuple[Value, Array]]] = []
         self.choices: list[int] = []
-        self.at = self.draws = 0
+        self.at = self.draws = self.checked = 0
         self.score: Array = 0.0
         self.used = False
 
     def advance(self) -> bool:
         """Move on to the next run. If there is none, get ready for another function."""
-        before, self.draws = self.draws, self.draws + self.at
-        if self.draws >> 16 != before >> 16 or self.draws > limits.draws:
+        at, menus, choices = self.at, self.menus, self.choices
+        self.draws += at
+        if self.draws > self.checked:
             self._check_size()
-        del self.menus[self.at :], self.choices[self.at :]
+        if at < len(choices):
+            del menus[at:], choices[at:]
         self.at, self.score = 0, 0.0
-        while self.choices:
-            self.choices[-1] += 1
-            if self.choices[-1] < len(self.menus[-1]):
+        while choices:
+            choices[-1] += 1
+            if choices[-1] < len(menus[-1]):
                 return True
-            del self.menus[-1], self.choices[-1]
-        self.draws, self.used = 0, False
+            del menus[-1], choices[-1]
+        self.draws, self.checked, self.used = 0, 0, False
         return False
 
     def _check_size(self) -> None:
         """Refuse once past the limit, or as soon as it is plain that the runs will far pass it."""
+        self.checked = min(self.draws + (1 << 16), limits.draws)
         hopeless = (
             50 * self.draws > limits.draws and self.draws > 1e3 * limits.draws * self._progress()
         )
@@ -81,16 +84,17 @@ def _running(name: str) -> _Run:
 
 def sample(dist: Weighted) -> Value:
     """Draw from a `Dist`, a dict of weights or a list. Every possible value gets its own run."""
-    run = _running("sample")
-    if run.at == len(run.menus):
-        if run.at >= limits.depth:
+    run = _current.get() or _running("sample")
+    at, menus = run.at, run.menus
+    if at == len(menus):
+        if at >= limits.depth:
             problem = "A stochastic function keeps calling sample in one run, and may never end"
             raise limits.refusal("depth", problem, "Bound its loop or recursion")
-        run.menus.append(as_dist(dist, "sample").outcomes)
+        run.used = True
+        menus.append(as_dist(dist, "sample").outcomes)
         run.choices.append(0)
-    value, score = run.menus[run.at][run.choices[run.at]]
-    run.at += 1
-    run.score = run.score + score
+    value, score = menus[at][run.choices[at]]
+    run.at, run.score = at + 1, run.score + score
     return value
 
 
@@ -130,12 +134,12 @@ def evaluate(
     """
     run, drawn = _Run(), {}
     plain: list[Any] = []
+    results: Results = []
     expected, substitute = instead
     arguments: Sequence[Value] = ()
     token = _current.set(run)
     try:
         for arguments in calls:
-            results: Results = []
             while True:
                 try:
                     result = function(*arguments)
@@ -150,7 +154,7 @@ def evaluate(
                 if result is not _RuledOut:
                     results.append((freeze(result), run.score))
                 if not run.advance():
-                    drawn[len(plain)], result = results, 0.0
+                    drawn[len(plain)], result, results = results, 0.0, []
                     break
             plain.append(result)
     except RecursionError as error:

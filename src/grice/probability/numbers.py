@@ -1,7 +1,6 @@
 """Checks on the numbers that users hand over, with errors that name the entry at fault."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from math import inf
@@ -10,8 +9,9 @@ from numbers import Rational, Real
 import numpy as np
 
 from grice.errors import GriceError, brief
-from grice.maths.arrays import Array, accept, is_jax, scalar, stack
+from grice.maths.arrays import Array, accept, greatest, is_jax, least, scalar, stack
 
+_PLAIN = frozenset({bool, int, float, np.float64})
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_, Real, Decimal)
 
 
@@ -25,6 +25,9 @@ class Kind(Enum):
     ALPHA = ("a number, 0 or more (or None, to maximise)", 0.0, inf)
     PROBABILITY = ("a number from 0 to 1", 0.0, 1.0)
 
+    def __init__(self, description: str, low: float, high: float) -> None:
+        self.description, self.low, self.high = description, float(low), float(high)
+
 
 def is_number(value: object) -> bool:
     return isinstance(value, _NUMBERS) or (
@@ -36,26 +39,27 @@ def check(array: Array, kind: Kind, entry: Callable[[int], str]) -> Array:
     """The array, if its numbers are of that kind. `entry` names the one at a flat position."""
     if is_jax(array) or array.dtype == bool or not array.size:
         return array
-    description, least, most = kind.value
-    if not (least <= array.min() and array.max() <= most):
-        at = int(np.argmin((least <= array) & (array <= most)))
-        raise GriceError(f"{entry(at)} is {array.flat[at]:g}, but must be {description}.")
+    if (kind.low > -inf and not kind.low <= least(array)) or not greatest(array) <= kind.high:
+        at = int(np.argmin((kind.low <= array) & (array <= kind.high)))
+        raise GriceError(f"{entry(at)} is {array.flat[at]:g}, but must be {kind.description}.")
     return array
 
 
 def vector(numbers: Sequence[object], kind: Kind, entry: Callable[[int], str]) -> Array:
     """Numbers of that kind as an array."""
-    if isinstance(numbers, list) and numbers and type(numbers[0]) is bool:
-        with suppress(TypeError, ValueError):  # by far the quickest way, for truth values
-            small = np.frombuffer(bytes(numbers), np.uint8)
-            return check(small.astype(np.float64), kind, entry)
-    types = set(map(type, numbers))
-    if types <= {bool, int, float, np.float64}:
-        with suppress(OverflowError):
+    try:
+        if type(numbers) is list and numbers and type(numbers[0]) is bool:  # by far the quickest
+            return check(np.frombuffer(bytes(numbers), np.uint8).astype(np.float64), kind, entry)
+    except (TypeError, ValueError):
+        pass
+    try:
+        if _PLAIN.issuperset(map(type, numbers)):
             return check(np.array(numbers, np.float64), kind, entry)
+    except OverflowError:
+        pass
     if not all(map(is_number, numbers)):
         at = next(at for at, number in enumerate(numbers) if not is_number(number))
-        raise GriceError(f"{entry(at)} is {brief(numbers[at])}, but must be {kind.value[0]}.")
+        raise GriceError(f"{entry(at)} is {brief(numbers[at])}, but must be {kind.description}.")
     for at, number in enumerate(numbers):
         exact = isinstance(number, Rational | Decimal) and number != 0 and abs(number) != inf
         if exact and not 5e-324 <= abs(number) <= 1.7e308:  # type: ignore[arg-type]
@@ -65,8 +69,8 @@ def vector(numbers: Sequence[object], kind: Kind, entry: Callable[[int], str]) -
 
 def number(value: object, kind: Kind, what: str) -> Array:
     """One number of that kind, as a float unless JAX is tracing it."""
-    if type(value) in (float, int) and kind.value[1] <= value <= kind.value[2]:
-        return float(value)  # type: ignore[arg-type]
+    if isinstance(value, (float, int)) and kind.low <= value <= kind.high:
+        return float(value)
     if is_jax(value) and is_number(value):
         value = accept(value)
         if is_jax(value):
@@ -79,4 +83,4 @@ def rationality(alpha: object) -> Array:
     if alpha is None:
         return None
     checked = number(alpha, Kind.ALPHA, "alpha")
-    return None if not is_jax(checked) and checked == inf else checked
+    return None if type(checked) is float and checked == inf else checked

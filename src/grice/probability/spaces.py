@@ -25,7 +25,7 @@ def cross(*atoms: str, **fields: Iterable[Value]) -> list[Record]:
     Domain.distinct([*atoms, *fields], "The fields of cross")
     columns: dict[str, Collection[Value]] = dict.fromkeys(atoms, (True, False))
     for name, values in fields.items():
-        columns[name] = Domain.of(as_list(values, f"The field {name!r}"))[0].values
+        columns[name] = Domain.unique(as_list(values, f"The field {name!r}")).values
     return _records(columns, "cross")
 
 
