@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import prod
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,17 +19,24 @@ class Axis(NamedTuple):
 
 Axes: TypeAlias = tuple[Axis, ...]
 
+_SIZE = itemgetter(0)
+
 
 def union(groups: Iterable[Iterable[Axis]]) -> Axes:
+    return _union(*map(tuple, groups))
+
+
+@lru_cache(maxsize=4096)
+def _union(*groups: Axes) -> Axes:
     return tuple(sorted(set().union(*groups)))
 
 
 def shape(axes: Iterable[Axis]) -> tuple[int, ...]:
-    return tuple([axis.size for axis in axes])
+    return tuple(map(_SIZE, axes))
 
 
 def cells(axes: Iterable[Axis]) -> int:
-    return prod([axis.size for axis in axes])
+    return prod(map(_SIZE, axes))
 
 
 def afford(axes: Axes) -> Axes:

@@ -6,7 +6,7 @@ import numpy as np
 
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, align, cells, offsets, shape
-from grice.maths.factor import Factor
+from grice.maths.factor import Factor, on_jax
 from grice.maths.forms import Places, Sparse
 from grice.maths.groups import Groups, Segments
 from grice.maths.logspace import IMPOSSIBLE
@@ -30,7 +30,7 @@ class Cells:
     def that_matter(factors: Sequence[Factor], axes: Axes) -> "Cells":
         """The entries where a product can be positive, if one factor shows that those are few."""
         size = cells(axes)
-        if size <= SMALL or any(factor.base.jax for factor in factors):
+        if size <= SMALL or on_jax(factors):
             return Cells(axes)
         best, fewest = None, size / 2
         for factor in factors:

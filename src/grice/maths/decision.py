@@ -150,8 +150,8 @@ def choose(
         axes = afford(union([available.axes, options, *(factor.axes for factor in sized)]))
         entries = Cells.that_matter(available.factors + tuple(f for f in sized if f.base.jax), axes)
         total = entries.total(available.factors)
-        reach = sum([factor.span for factor in sized])
-        if total.size > SMALL and reach < np.inf and not is_jax(total):
+        if total.size > SMALL and not (is_jax(total) or terms.jax):
+            reach = sum([factor.span for factor in sized])
             groups = entries.along(options)  # first drop the options that are far from the best
             floor = logspace.peak(total, groups) - 4 * TIE * reach
             entries = entries.where(total >= groups.spread(floor))

@@ -27,7 +27,7 @@ def einsum(operands: Sequence[Operand], kept: Axes, most: float | None = None) -
     """
     every = tuple([axes for axes, _ in operands])
     steps, size = _plan(every, kept)
-    if size <= BLOCK or namespace(*[array for _, array in operands]) is not np:
+    if size <= BLOCK // 2 + 1 or namespace(*[array for _, array in operands]) is not np:
         result = _evaluate(steps, [array[...] for _, array in operands])
         return result if most is None else np.minimum(result, most, out=np.asarray(result))
     largest = max([*every, kept], key=cells)

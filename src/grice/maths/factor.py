@@ -96,6 +96,20 @@ class Factor:
         return Factor(target, base, self.power)
 
 
+def on_jax(factors: Sequence[Factor]) -> bool:
+    return True in [factor.base.jax for factor in factors]
+
+
+def in_range(factors: Sequence[Factor]) -> bool:
+    """Whether ordinary numbers have the range for their product."""
+    return sum([factor.power * factor.base.span for factor in factors]) <= RANGE
+
+
+def cancels(factors: Sequence[Factor]) -> bool:
+    """Whether large logarithms could offset each other, which takes two of them."""
+    return sum(sorted([factor.span for factor in factors])[:-1]) > RANGE
+
+
 def operands(factors: Sequence[Factor]) -> list[Operand]:
     """The factors' kernels, with those over the same axes multiplied together."""
     merged: dict[Axes, Array] = {}

@@ -15,7 +15,7 @@ from grice.maths.storage import RANGE, Storage
 
 class _Dense(Storage):
     def __init__(self, array: Array) -> None:
-        self.array, self.shape, self.jax = array, array.shape, is_jax(array)
+        self.array, self.shape, self.size, self.jax = array, array.shape, array.size, is_jax(array)
 
     @property
     def nbytes(self) -> int:
@@ -28,7 +28,7 @@ class _Dense(Storage):
 class Truths(_Dense):
     """1 and 0 as truth values. They are their own power."""
 
-    boolean = True
+    boolean, span, bounds = True, 0.0, (0.0, 0.0)
 
     @property
     def logs(self) -> Array:
@@ -52,18 +52,12 @@ class Truths(_Dense):
     def positives(self, power: float) -> Array:
         return np.ones(self.count)
 
-    def _find_support(self) -> Storage:
-        return self
-
-    def _find_bounds(self) -> tuple[float, float]:
-        return 0.0, 0.0
-
 
 class Places(Truths):
     """Truth values, as the flat positions of the few that are true."""
 
     def __init__(self, shape: tuple[int, ...], places: Array) -> None:
-        self.shape = shape
+        self.shape, self.size = shape, prod(shape)
         vars(self).update(places=places, count=len(places))
 
     @lazy
@@ -91,6 +85,8 @@ class Logs(_Dense):
         return Truths(self.array != IMPOSSIBLE)
 
     def _find_bounds(self) -> tuple[float, float]:
+        if self.size <= SMALL:  # quicker than finding the places
+            return _bounds(self.array if self.full else self.array[self.mask])
         return _bounds(self.array if self.full else self.values)
 
 
@@ -143,7 +139,7 @@ class Sparse(Storage):
     """The logarithms of the entries that a `support` marks, in flat order."""
 
     def __init__(self, support: Storage, values: Array) -> None:
-        self.shape = support.shape
+        self.shape, self.size = support.shape, support.size
         vars(self).update(support=support, values=values)
 
     @property

@@ -79,7 +79,7 @@ class _Vector(Groups):
     def rest(self, logs: Array) -> Array:
         terms = np.exp(logs)
         terms[logs.argmax()] = 0
-        return np.add.reduce(terms)
+        return np.add.reduce(terms, keepdims=True)
 
 
 _VECTOR, _LAST_AXIS = _Vector(), Groups()

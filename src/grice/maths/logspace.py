@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grice.maths.arrays import Array, constant, greatest, is_jax, namespace
+from grice.maths.arrays import Array, constant, greatest, is_jax, least, namespace
 from grice.maths.groups import Groups, last_axis
 
 IMPOSSIBLE = -np.inf
@@ -61,7 +61,10 @@ def scale(logs: Array, factor: Array) -> Array:
 
 def _within(logs: Array, room: float) -> bool:
     """Whether no finite entry is as large as that, or large enough to be squeezed."""
-    return bool(np.count_nonzero(abs(logs) >= min(room, 1e200)) == np.count_nonzero(np.isinf(logs)))
+    room, lowest = min(room, 1e200), least(logs)
+    return (
+        greatest(logs) < room and (lowest if lowest > IMPOSSIBLE else least(finite(logs))) > -room
+    )
 
 
 def _squeeze(logs: Array) -> Array:

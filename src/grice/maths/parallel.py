@@ -37,11 +37,15 @@ def slices(length: int, cells: int) -> list[slice]:
 
 def in_blocks(work: Callable[[slice], T], length: int, width: int = 1) -> list[T]:
     """The work done on the rows of an array of that length and width, a block at a time."""
+    _reuse_memory()
+    if length * width <= BLOCK:
+        return [work(slice(0, length))]
     return in_parallel(work, slices(length, length * width))
 
 
 def in_parallel(work: Callable[[B], T], blocks: Sequence[B]) -> list[T]:
     """The work done on every block, by this thread and by any other that is free."""
+    _reuse_memory()
     results: list[Any] = [None] * len(blocks)
     waiting = iter(range(len(blocks)))
 
@@ -59,6 +63,15 @@ def in_parallel(work: Callable[[B], T], blocks: Sequence[B]) -> list[T]:
 
 
 @cache
+def _reuse_memory() -> None:
+    """glibc maps fresh pages for any array larger than the largest freed so far, up to 32 MiB.
+
+    Freeing one of that size, never touched, lets blocks reuse their memory: see mallopt(3).
+    """
+    np.empty(4_000_000)
+
+
+@cache
 def _pool(process: int) -> "ThreadPoolExecutor":
     """One for each process, since threads do not survive a fork."""
     from concurrent.futures import ThreadPoolExecutor
@@ -70,9 +83,6 @@ def _pool(process: int) -> "ThreadPoolExecutor":
 def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    # glibc maps fresh pages for every array larger than the largest one freed so far, up to 32 MiB
-    # (mallopt(3)). Freeing one of about that size, never touched, lets blocks reuse their memory.
-    np.empty(4_000_000)
     return ThreadpoolController().select(user_api="blas")
 
 

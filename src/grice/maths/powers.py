@@ -8,7 +8,7 @@ from grice.maths.arrays import Array
 from grice.maths.parallel import SMALL, in_blocks
 
 _UNDERFLOW = -746
-_HIGHEST = 32  # no shifted table has a larger logarithm
+_OVERFLOW = 710
 _STEPS = 256  # rows of the table of exponentials in each unit
 _ROUNDER = 1.5 * 2**51 / _STEPS  # adding it rounds a number to half a step
 
@@ -45,7 +45,7 @@ def _exp(logs: Array, power: float, out: Array) -> Array:
 
 
 def exp_by_table(halves: Array) -> Array:
-    """Overwrite each x/2 with exp(x), for −10⁹ < x < 32, in passes that NumPy vectorises.
+    """Overwrite each x/2 with exp(x), for −10⁹ < x < 709, in passes that NumPy vectorises.
 
     With x = step + t and |t| ≤ 2⁻⁹, exp(step) is looked up. The Taylor polynomial of degree 4,
     which misses exp(t) by under 3 · 10⁻¹⁶, is ⅔ · ((s² + ¾)² + s) at s = (1 + t) / 2.
@@ -65,7 +65,7 @@ def exp_by_table(halves: Array) -> Array:
 @cache
 def _table() -> tuple[Array, int]:
     """⅔ · exp(step) for every step, and the bits of the first one once it has been rounded."""
-    units = np.arange(_UNDERFLOW, _HIGHEST, dtype=float)
+    units = np.arange(_UNDERFLOW, _OVERFLOW, dtype=float)
     table = np.outer(np.exp(units), np.exp(np.arange(_STEPS) / _STEPS) / 1.5)
     return table.reshape(-1), int(np.float64(_ROUNDER + _UNDERFLOW / 2).view(np.int64))
 

@@ -26,21 +26,14 @@ from grice.maths.axes import (
     union,
 )
 from grice.maths.cells import Cells, SomeCells, scattered
-from grice.maths.contraction import (
-    as_factors,
-    cancels,
-    contract,
-    in_range,
-    multiply,
-    multiply_at,
-    on_jax,
-    plain_product,
-    sum_logs,
-)
-from grice.maths.factor import Factor, logs_factor
+from grice.maths.contraction import as_factors, contract
+from grice.maths.exact import multiply, sum_logs
+from grice.maths.factor import Factor, cancels, in_range, on_jax
 from grice.maths.forms import Places, Weights
-from grice.maths.groups import Groups, Segments, settle
+from grice.maths.groups import Segments, settle
 from grice.maths.parallel import BLOCK, SMALL
+from grice.maths.plain import plain_product
+from grice.maths.powers import exponentiate
 
 _ONE_OR_NAN = np.array([1, np.nan])
 
@@ -103,18 +96,7 @@ class Product:
 
         That factor cancels exactly in a sum over the other axes, instead of swamping their digits.
         """
-        factors = []
-        for factor in self.factors:
-            others = tuple([axis for axis in factor.axes if axis not in along])
-            if 0 < len(others) == len(factor.axes) - len(along) and 100 < factor.span < np.inf:
-                logs = factor.logs
-                top = logspace.peak(logs, Groups.along(others, factor.axes))
-                if np.abs(top).max() > 100:
-                    rest = logspace.add_exactly([logs, -top])
-                    factors += [logs_factor(factor.axes, part) for part in rest]
-                    factor = Factor(along, top.reshape(shape(along)))
-            factors.append(factor)
-        return Product(factors)
+        return Product([part for factor in self.factors for part in _peel(factor, along)])
 
     def select(self, index: Mapping[Axis, int]) -> "Product":
         """The slice at the given positions."""
@@ -128,8 +110,9 @@ class Product:
         """The factors that vary along any of the axes, and the others."""
         inside: list[Factor] = []
         outside: list[Factor] = []
+        apart = set(axes).isdisjoint
         for factor in self.factors:
-            (inside if any(axis in axes for axis in factor.axes) else outside).append(factor)
+            (outside if apart(factor.axes) else inside).append(factor)
         return Product(inside), Product(outside)
 
     def sum(self, over: Collection[Axis]) -> "Product":
@@ -188,8 +171,12 @@ class Product:
         Factors over the same axes merge. Once they have grown so large that they would cancel
         each other's digits, all fold into one table, as in stabilised Sinkhorn scaling.
         """
-        if len(self.factors) > 1 and (self.jax or cancels(self.factors)):
-            return Product.of(self.axes, self.logs())
+        if len(self.factors) < 2:
+            return self
+        if self.jax or cancels(self.factors):
+            return Product(
+                [_folded(self.factors, Cells.that_matter(self.factors, afford(self.axes)))]
+            )
         alike: dict[Axes, list[Factor]] = {}
         for factor in self.factors:
             alike.setdefault(factor.axes, []).append(factor)
@@ -198,10 +185,8 @@ class Product:
     def sharpen(self, over: Collection[Axis]) -> "Product":
         """A normalised product as one table whose logarithms are right even when close to 0."""
         entries = Cells.that_matter(self.factors, afford(union([self.axes, over])))
-        if cancels(self.factors) and not self.jax:
-            logs = entries.logs(Factor(entries.axes, self.logs(entries.axes)))
-        else:
-            logs = entries.total(self.factors)
+        folded = cancels(self.factors) and not self.jax
+        logs = entries.total([_folded(self.factors, entries)] if folded else self.factors)
         return Product([entries.factor(logspace.normalise(logs, entries.along(over)))])
 
     def settled(self) -> "Product":
@@ -217,9 +202,7 @@ class Product:
 
     def parts(self, axes: Axes) -> tuple[Array, Array | None]:
         """The logarithms and, if they are large, what rounding took from them."""
-        afford(axes)
-        high, low = multiply(self.factors, self.axes) if self.factors else (np.float64(0), None)
-        return fill(high, self.axes, axes), None if low is None else fill(low, self.axes, axes)
+        return multiply(self.factors, Cells(axes))
 
     def possible(self, axes: Axes | None = None) -> Array:
         """Whether each entry is positive."""
@@ -243,7 +226,7 @@ class Product:
         """The numbers themselves, multiplied out, in a new array."""
         if self.jax or not self.factors or not in_range(self.factors):
             logs = self.logs(axes)
-            return namespace(logs).exp(logs)
+            return namespace(logs).exp(logs) if self.jax else exponentiate(logs, 1, 0, -np.inf)
         numbers = plain_product(self.factors, afford(self.axes))
         return numbers if axes == self.axes else fill(numbers, self.axes, axes).copy()
 
@@ -252,20 +235,40 @@ def _reach(factors: Sequence[Factor], axis: Axis) -> int:
     return cells(union([factor.axes for factor in factors if axis in factor.axes]))
 
 
+def _peel(factor: Factor, along: Axes) -> list[Factor]:
+    axes = factor.axes
+    others = tuple([axis for axis in axes if axis not in along])
+    if not (0 < len(others) == len(axes) - len(along) and 100 < factor.span < np.inf):
+        return [factor]
+    entries = Cells.that_matter([factor], axes)
+
+    def peaks() -> Array:
+        logs = entries.logs(Factor(axes, factor.base))
+        return logspace.peak(logs, entries.along(others)).reshape(shape(along))
+
+    top = factor.power * factor.base.derived(("peaks", axes, along), peaks)
+    if np.abs(top).max() <= 100:
+        return [factor]
+    rest = multiply([factor, Factor(along, -top)], entries)
+    parts = [entries.factor(part) for part in rest if part is not None]
+    return [*(part if part.span else part.support for part in parts), Factor(along, top)]
+
+
 def _merge(family: Sequence[Factor]) -> Factor:
     if len(family) == 1:
         return family[0]
     axes = family[0].axes
-    entries = Cells.that_matter(family, axes) if len(axes) > 1 else None
-    if isinstance(entries, SomeCells):
-        high, low = multiply_at(family, entries)
-        merged = entries.factor(high if low is None else high + low)
-        return merged if merged.span else merged.support
+    entries = Cells.that_matter(family, axes) if len(axes) > 1 else Cells(axes)
     if all(factor.base.boolean for factor in family):
         return Factor(axes, Product(family).possible(axes))
-    if in_range(family):
+    if in_range(family) and not isinstance(entries, SomeCells):
         return Factor(axes, Weights(plain_product(family, axes)))
-    return Factor(axes, Product(family).logs(axes))
+    return _folded(family, entries)
+
+
+def _folded(factors: Sequence[Factor], entries: Cells) -> Factor:
+    high, low = multiply(factors, entries)
+    return entries.factor(high if low is None else high + low)
 
 
 def _group_entries(table: Product, entries: SomeCells, coding: Coding, others: Axes) -> Product:
@@ -273,7 +276,7 @@ def _group_entries(table: Product, entries: SomeCells, coding: Coding, others: A
     target = union([others, [coding.axis]])
     codes = offsets((coding.axis,), target)[coding.codes.take(entries.places(coding.parents))]
     places, cell = np.unique(entries.offsets(others, target) + codes, return_inverse=True)
-    parts = sum_logs(*multiply_at(table.factors, entries), Segments(cell, len(places)))
+    parts = sum_logs(*multiply(table.factors, entries), Segments(cell, len(places)))
     grouped = SomeCells(target, Places(shape(target), places))
     return Product(as_factors(grouped, *parts))
 

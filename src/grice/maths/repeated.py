@@ -5,7 +5,7 @@ from typing import Any
 
 from grice.lazy import lazy
 from grice.maths.arrays import Array
-from grice.maths.axes import Axes, Coding, shape
+from grice.maths.axes import Axes, Coding, cells, shape
 from grice.maths.storage import Storage
 
 
@@ -20,7 +20,7 @@ class Repeated(Storage):
         at, target = source_axes.index(coding.axis), coding.target(source_axes)
         taken = source_axes[:at] + coding.parents + source_axes[at + 1 :]
         self._lookup = _Lookup(coding.codes, at, [taken.index(axis) for axis in target])
-        self.shape, self.boolean = shape(target), source.boolean
+        self.shape, self.size, self.boolean = shape(target), cells(target), source.boolean
 
     @property
     def logs(self) -> Array:

@@ -14,7 +14,7 @@ from grice.maths.cells import SomeCells
 from grice.maths.einsum import einsum
 from grice.maths.factor import Factor, operands
 from grice.maths.groups import Segments
-from grice.maths.parallel import BLOCK, in_blocks, in_parallel, slices
+from grice.maths.parallel import BLOCK, in_blocks
 from grice.maths.repeated import Repeated
 from grice.maths.runs import piece_length
 
@@ -59,9 +59,10 @@ def sparse_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array |
     if not wide:
         codes, count = entries.places(rows), cells(rows)
         places = [entries.places(axes) for axes, _ in narrow]
-        parts = in_parallel(
+        parts = in_blocks(
             lambda block: Segments(codes[block], count).add(scaled(values[block], places, block)),
-            slices(base.count, min(4 * base.count, BLOCK * base.count // count) + 1),
+            base.count,
+            min(4, BLOCK // count),
         )
         return sum(parts, np.zeros(count)).reshape(shape(rows))
     (matrix,) = wide

@@ -24,6 +24,7 @@ class Storage:
     """What every form of storage answers. None ever changes."""
 
     shape: tuple[int, ...]
+    size: int
     jax = False
     boolean = False
     _kernel: tuple[object, Array] | None = None
@@ -47,10 +48,6 @@ class Storage:
 
     def _find_bounds(self) -> tuple[float, float]:
         raise NotImplementedError
-
-    @property
-    def size(self) -> int:
-        return prod(self.shape)
 
     @lazy
     def support(self) -> "Storage":

@@ -1,6 +1,7 @@
 """A probability distribution over finitely many values."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from math import exp, log
 from operator import itemgetter
@@ -15,7 +16,7 @@ from grice.maths.arrays import Array, blank, greatest, is_jax, namespace, scalar
 from grice.maths.decision import expectation
 from grice.maths.groups import Segments
 from grice.maths.logspace import IMPOSSIBLE
-from grice.probability.domain import Domain, as_list
+from grice.probability.domain import Domain, as_list, form
 from grice.probability.events import Event, covered, names_several
 from grice.probability.functions import ask
 from grice.probability.numbers import Kind, number, vector
@@ -173,8 +174,9 @@ class Dist(Displayable):
         """The possible values and their log probabilities."""
         if is_jax(self.logs):
             return tuple(zip(self.domain, self.logs, strict=True))
-        pairs = zip(self.domain.values, self.logs.tolist(), strict=True)
-        return tuple([pair for pair in pairs if pair[1] != IMPOSSIBLE])
+        scores = self.logs.tolist()
+        pairs = zip(self.domain.values, scores, strict=True)
+        return tuple([p for p in pairs if p[1] != IMPOSSIBLE] if IMPOSSIBLE in scores else pairs)
 
     def __iter__(self) -> Iterator[Value]:
         return iter(self.support)
@@ -242,12 +244,9 @@ class Dist(Displayable):
         return covered(self.domain, event, self.possible, declared=self._declared)
 
     def _score(self, event: Event, *, one: bool = False) -> Array:
-        kind = type(event)
-        if (
-            kind in self.domain.plain_types
-            and self._scores
-            and not (self._declared and kind is str)
-        ):
+        kind = form(event)
+        worded = self._declared and (kind is str or (type(kind) is tuple and str in kind))
+        if self._scores and not worded and kind in self.domain.plain_forms:
             return self._scores.get(event, IMPOSSIBLE)
         position = None if isinstance(event, list) and not one else self.domain.find(event)
         if position is not None:
@@ -313,10 +312,9 @@ def _row_sums(weights: Array, rows: Array) -> Array:
     return rows @ weights
 
 
+@lru_cache(maxsize=64)
 def _even(count: int) -> Array:
-    logs = np.empty(count)
-    logs.fill(0.0 - log(count))
-    return logs
+    return np.broadcast_to(0.0 - log(count), count)
 
 
 def _log_weights(values: Sequence[Value], weights: Iterable[Any]) -> Array:

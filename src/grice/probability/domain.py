@@ -13,6 +13,8 @@ from grice.maths.arrays import Array
 from grice.probability.values import Record, Value, freeze, freeze_all, key
 from grice.sheets import label
 
+_ATOMS = frozenset({int, bool, float, str})
+
 
 def as_list(values: Any, what: str) -> list[Value]:
     """The frozen members of a collection. A set is sorted, so that every run lists it alike."""
@@ -29,6 +31,11 @@ def as_list(values: Any, what: str) -> list[Value]:
     if len(values) > limits.values:
         limits.check("values", what, {"values": len(values)}, "Use fewer values")
     return freeze_all(values)
+
+
+def form(value: Value) -> Any:
+    """A value's type, or those of a tuple's parts."""
+    return tuple(map(type, value)) if type(value) is tuple else type(value)
 
 
 class Domain:
@@ -102,10 +109,12 @@ class Domain:
         return position
 
     @lazy
-    def plain_types(self) -> frozenset[type]:
-        """Whether the values include whole numbers or words, of which any other is just absent."""
-        types = frozenset(map(type, self.values))
-        return types & {str} if float in types else types & {int, str}
+    def plain_forms(self) -> frozenset[object]:
+        """The `form`s of the values, where another value of that form is just absent."""
+        types = set(map(type, self.values))
+        tuples = [form(value) for value in self.values if type(value) is tuple]
+        atoms = types & ({str} if float in types else {int, bool, str})
+        return frozenset([*atoms, *(each for each in tuples if _ATOMS.issuperset(each))])
 
     @lazy
     def fields(self) -> tuple[object, ...]:

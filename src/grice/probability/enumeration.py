@@ -189,7 +189,8 @@ def infer(function: Callable[[], Any]) -> Dist:
     results = drawn.get(0, [(plain[0], 0.0)])
     if not results:
         raise ZeroProbabilityError(f"No run of {name} meets its conditions.")
-    return Dist.pooled([value for value, _ in results], stack([score for _, score in results]))
+    values, scores = zip(*results, strict=True)
+    return Dist.pooled(values, stack(scores))
 
 
 @contextmanager

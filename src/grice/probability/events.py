@@ -152,7 +152,7 @@ def _fits(value: Value, values: Iterable[Value]) -> bool:
 
 def _rounded_away(event: Event, domain: Domain) -> bool:
     """Whether a number misses a value only by rounding, as 0.3 misses 0.1 + 0.2."""
-    if type(event) is int and int in domain.plain_types:
+    if type(event) is int and int in domain.plain_forms:
         return False
     return isinstance(event, int | float) and any(
         isinstance(value, int | float)
