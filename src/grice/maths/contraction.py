@@ -6,6 +6,7 @@ can matter only to a sum that comes out tiny. Just those sums are taken again in
 
 from collections.abc import Sequence
 from functools import reduce
+from math import log
 from operator import add
 
 import numpy as np
@@ -16,11 +17,13 @@ from grice.maths.axes import Axes, afford, align, cells, shape, union
 from grice.maths.cells import Cells
 from grice.maths.exact import multiply, sum_all, sum_logs, sum_some
 from grice.maths.factor import Factor, cancels, in_range, on_jax
-from grice.maths.forms import Sparse, Weights
+from grice.maths.forms import Logs, Places, Sparse, Weights
 from grice.maths.groups import Groups, settle
-from grice.maths.parallel import SMALL
+from grice.maths.parallel import BLOCK, SMALL
 from grice.maths.plain import plain_sum, shifted_sum, shifts
+from grice.maths.powers import UNDERFLOW
 from grice.maths.repeated import Repeated
+from grice.maths.storage import Storage
 
 _TINY = 1e-240
 
@@ -54,15 +57,17 @@ def as_factors(entries: Cells, *logs: Array) -> list[Factor]:
 
 
 def _contract_wide(factors: Sequence[Factor], kept: Axes, summed: Axes) -> tuple[Array, Array]:
-    *others, largest = sorted(factors, key=lambda factor: factor.base.size)
-    folded, rows = (others, []) if in_range(others) else _fold(others, summed)
-    folded = [*folded, largest]
-    whole = kept and largest.axes == union([kept, summed]) and not isinstance(largest.base, Sparse)
+    size = max([factor.base.size for factor in factors])
+    large = [factor for factor in factors if factor.base.size == size]
+    small = [factor for factor in factors if factor.base.size < size]
+    folded, rows = (small, []) if in_range(small) else _fold(small, summed)
+    folded = [*folded, *large]
+    whole = kept and size == cells(kept) * cells(summed) and 8 * large[0].base.count > size
     if cancels(folded):
         if whole:
             return sum_all(factors, kept, summed)
         folded, rows = _fold(factors, summed)
-    sums = shifted_sum(folded, kept)
+    sums = shifted_sum([_trimmed(factor) for factor in folded], kept)
     doubtful = sums < _TINY
     if doubtful.any():
         doubtful &= plain_sum([factor.support for factor in factors], kept) > 0
@@ -75,6 +80,23 @@ def _contract_wide(factors: Sequence[Factor], kept: Axes, summed: Axes) -> tuple
     if len(places):
         high.flat[places], low.flat[places] = sum_some(factors, kept, summed, places)
     return high, low
+
+
+def _trimmed(factor: Factor) -> Factor:
+    """The factor without the entries that underflow, if that leaves few, as it does deep down."""
+    base = factor.base
+    if base.size <= BLOCK or factor.span < -UNDERFLOW or not isinstance(base, Logs | Weights):
+        return factor
+    floor = base.bounds[1] + UNDERFLOW / 4.0 ** (log(factor.power, 4) // 1)  # serves several levels
+
+    def trim() -> Storage | None:
+        flat = base.logs.reshape(-1)
+        if 8 * np.mean(flat[::1009] >= floor) > 1:
+            return None
+        places = np.flatnonzero(flat >= floor)
+        return Sparse(Places(base.shape, places), flat.take(places))
+
+    return Factor(factor.axes, base.derived("trimmed", trim, floor) or base, factor.power)
 
 
 def _fold(factors: Sequence[Factor], summed: Axes) -> tuple[list[Factor], list[Factor]]:

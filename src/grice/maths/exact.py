@@ -27,10 +27,12 @@ def multiply(factors: Sequence[Factor], entries: Cells) -> Parts:
     if isinstance(entries, SomeCells):
         if not exact:
             return entries.total(factors), None
-        return logspace.add_exactly([np.zeros(entries.count), *map(entries.logs, factors)])
+        axes: Axes = (Axis(entries.count, "entry"),)
+        listed = [Factor(axes, logs) for logs in map(entries.logs, factors) if logs.ndim]
+        return _multiply_in_blocks(listed, axes, exact=True)
     axes, target = union([factor.axes for factor in factors]), afford(entries.axes)
     ordered = sorted(factors, key=lambda factor: factor.base.size)
-    if cells(axes) > BLOCK and len(factors) > 1 and not on_jax(factors):
+    if cells(axes) > BLOCK // 8 + 1 and len(factors) > 1 and not on_jax(factors):
         high, low = _multiply_in_blocks(ordered, axes, exact=exact)
     else:
         terms = [align(factor.logs, factor.axes, axes) for factor in ordered] or [np.float64(0)]
@@ -49,7 +51,7 @@ def _multiply_in_blocks(factors: Sequence[Factor], axes: Axes, *, exact: bool) -
         else:
             high[where], low[where] = logspace.add_exactly(terms)
 
-    in_blocks(work, cut.size, 8 * cells(axes) // cut.size)
+    in_blocks(work, cut.size, 8 * cells(set(axes) - {cut}))
     return high, low
 
 

@@ -52,8 +52,7 @@ class Factor:
         def make() -> Array:
             return as_rows(self.base.kernel(self.power), self.axes, inner)[1]
 
-        fixed = self.power == 1
-        return self.base.derived(("rows", self.axes, inner), make) if fixed else make()
+        return self.base.derived(("rows", self.axes, inner), make, self.power)
 
     def __pow__(self, power: Array) -> "Factor":
         """0 to any power is 0."""

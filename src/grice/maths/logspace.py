@@ -82,14 +82,14 @@ def reciprocal(logs: Array) -> Array:
 
 def add_exactly(terms: Sequence[Array]) -> tuple[Array, Array]:
     """A sum of NumPy arrays as its rounded value and what rounding lost (Knuth's two-sum)."""
-    high, low = terms[0], np.float64(0)
+    high, low = terms[0], None
     with np.errstate(invalid="ignore"):
         for term in terms[1:]:
             total = high + term
             added = total - high
-            low = low + ((high - (total - added)) + (term - added))
-            high = total
-    return high, np.where(high == IMPOSSIBLE, 0.0, low)
+            lost = (high - (total - added)) + (term - added)
+            high, low = total, lost if low is None else low + lost
+    return high, np.where(high == IMPOSSIBLE, 0.0, 0.0 if low is None else low)
 
 
 def peak(logs: Array, groups: Groups | None = None) -> Array:

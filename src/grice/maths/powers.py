@@ -7,7 +7,9 @@ import numpy as np
 from grice.maths.arrays import Array
 from grice.maths.parallel import SMALL, in_blocks
 
-_UNDERFLOW = -746
+UNDERFLOW = -746
+"""The exponential of anything less is 0."""
+
 _OVERFLOW = 710
 _STEPS = 256  # rows of the table of exponentials in each unit
 _ROUNDER = 1.5 * 2**51 / _STEPS  # adding it rounds a number to half a step
@@ -22,10 +24,10 @@ def exponentiate(logs: Array, power: float, top: float, least: float) -> Array:
 
     def work(block: slice) -> None:
         source, part = flat[block] - top if top else flat[block], result[block]
-        if lowest > _UNDERFLOW or (lowest > -1e9 and _mostly_live(source, power)):
+        if lowest > UNDERFLOW or (lowest > -1e9 and _mostly_live(source, power)):
             _exp(source, power, part)
         else:  # deep in a tower most entries underflow
-            live = np.flatnonzero(source > _UNDERFLOW / power)
+            live = np.flatnonzero(source > UNDERFLOW / power)
             part.fill(0)
             part[live] = _exp(source[live], power, np.empty(len(live)))
 
@@ -34,7 +36,7 @@ def exponentiate(logs: Array, power: float, top: float, least: float) -> Array:
 
 
 def _mostly_live(logs: Array, power: float) -> bool:
-    return bool(np.mean(logs[::64] > _UNDERFLOW / power) > 0.5)
+    return bool(np.mean(logs[::257] > UNDERFLOW / power) > 0.5)
 
 
 def _exp(logs: Array, power: float, out: Array) -> Array:
@@ -65,9 +67,9 @@ def exp_by_table(halves: Array) -> Array:
 @cache
 def _table() -> tuple[Array, int]:
     """⅔ · exp(step) for every step, and the bits of the first one once it has been rounded."""
-    units = np.arange(_UNDERFLOW, _OVERFLOW, dtype=float)
+    units = np.arange(UNDERFLOW, _OVERFLOW, dtype=float)
     table = np.outer(np.exp(units), np.exp(np.arange(_STEPS) / _STEPS) / 1.5)
-    return table.reshape(-1), int(np.float64(_ROUNDER + _UNDERFLOW / 2).view(np.int64))
+    return table.reshape(-1), int(np.float64(_ROUNDER + UNDERFLOW / 2).view(np.int64))
 
 
 @cache

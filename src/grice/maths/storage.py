@@ -77,7 +77,9 @@ class Storage:
     @lazy
     def count(self) -> int:
         """How many entries are positive."""
-        return int(np.count_nonzero(self.mask)) if self.boolean else self.support.count
+        if self.boolean:
+            return int(np.count_nonzero(self.mask))
+        return self.size if self.full else self.support.count
 
     @lazy
     def bounds(self) -> tuple[float, float]:
@@ -159,11 +161,12 @@ class Storage:
             return found
         return found - self.coordinates(tuple(range(at))) * self.shape[at]
 
-    def derived(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Something that is worked out from these numbers alone, once."""
-        known = self._derived
-        found: T = known[key] if key in known else known.setdefault(key, make())
-        return found
+    def derived(self, key: Hashable, make: Callable[[], T], version: object = None) -> T:
+        """Something that is worked out from these numbers once. Only its last version is kept."""
+        known: tuple[object, T] | None = self._derived.get(key)
+        if known is None or known[0] != version:
+            known = self._derived[key] = version, make()
+        return known[1]
 
     @lazy
     def _derived(self) -> dict[Hashable, Any]:
