@@ -1,5 +1,6 @@
 """The comparisons, each made on the random model of a seed. Each returns its verdict, or fails."""
 
+import operator
 from dataclasses import replace
 from random import Random
 
@@ -56,9 +57,13 @@ def dense(seed, scale=1.0, depth=50):
 
 
 def lowered(seed):
-    """Thresholds at which all tables count as large, or only some of them do."""
+    """Thresholds at which all tables count as large, or only some of them do.
+
+    The ways that suit sparse or Boolean tables are taken as usual, always, or at random.
+    """
     pick = Random(seed).choice
-    return large_paths(pick([1, 1, 2, 4, 12]), pick([1, 3, 8, 64, 1 << 18]), pick([0, 0, 12]))
+    sizes = pick([1, 1, 2, 4, 12]), pick([1, 3, 8, 64, 1 << 18]), pick([0, 0, 12])
+    return large_paths(*sizes, pick([operator.lt, lambda *_: True, lambda *_: pick([True, False])]))
 
 
 def without_huge_costs(generate, seed):

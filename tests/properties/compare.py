@@ -1,5 +1,6 @@
 """Ask grice and the oracle the same questions, and judge any difference between their answers."""
 
+import operator
 import sys
 from contextlib import contextmanager
 from random import Random
@@ -99,9 +100,9 @@ def check_game(model, seed, extra=2, share=1.0):
 
 
 @contextmanager
-def large_paths(small=1, block=3, whole=0):
+def large_paths(small=1, block=3, whole=0, quicker=operator.lt):
     """Lower the sizes at which grice takes a table for large, wherever it has imported them."""
-    sizes = {"SMALL": small, "BLOCK": block, "WHOLE": whole}
+    sizes = {"SMALL": small, "BLOCK": block, "WHOLE": whole, "quicker": quicker}
     core = [m for name, m in sys.modules.items() if name.startswith(("grice.maths", "grice.games"))]
     before = [(m, name, getattr(m, name)) for m in core for name in sizes if hasattr(m, name)]
     assert {name for _, name, _ in before} == set(sizes), "A threshold has been renamed"

@@ -112,3 +112,7 @@ def test_random_models_whose_rounding_is_amplified(seed):
 
 def test_a_deep_random_model_in_which_rounding_split_two_synonyms():
     assert checks.deep_game(51873) == AGREED
+
+
+def test_a_deep_random_model_whose_hearer_is_too_large_to_multiply_out():
+    assert checks.large_deep_game(203931) == AGREED

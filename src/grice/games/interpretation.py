@@ -12,7 +12,6 @@ from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, cells, union
 from grice.maths.decision import choose
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.parallel import SMALL
 from grice.maths.product import Product, either
 
 T = TypeVar("T")
@@ -90,7 +89,7 @@ class Interpretation:
 
     def _sharpen(self, topic: Sequence[Variable]) -> Product:
         table = self.posterior(topic).sharpen(self.unknown(topic))
-        return table.settled() if cells(table.axes) <= SMALL and not table.jax else table
+        return table if table.jax else table.settled()
 
     def _conditioned(self, topic: Sequence[Variable]) -> tuple[Product, Product]:
         def compute() -> tuple[Product, Product]:
@@ -151,7 +150,7 @@ class Interpretation:
             return table[tuple([where.get(axis, slice(None)) for axis in axes])]
 
         told_just_that = len(index) == len(self.told) and all(v.axis in index for v in self.told)
-        if not (self.small and told_just_that and not mask.factors):
+        if not (self._small and told_just_that and not mask.factors):
             belief = Belief(self.scope, weights, index)
             return None if belief.weights.vanishes else belief
         expected = self.expected.select(where)
@@ -160,7 +159,7 @@ class Interpretation:
         return Belief(self.scope, weights, index, row)
 
     @lazy
-    def small(self) -> bool:
+    def _small(self) -> bool:
         """Whether it is quick to multiply his tables out."""
         return cells(union([branch.axes for branch in self.branches])) <= WHOLE
 

@@ -13,6 +13,7 @@ from grice.maths.decision import choose
 from grice.maths.product import Product, concatenate
 
 _KEEN = 20  # a larger α blows one rounding error up beyond what later sums can settle
+_MOST_WEIGHED = 1 << 18  # cells; multiplying out a larger belief would dwarf the rest of a level
 
 
 class Policy:
@@ -28,9 +29,7 @@ class Policy:
             self.utility = rules.knowledge.expect(rules.meanings)
         else:
             self._alpha, self._salience = rules.alpha, rules.salience
-            alpha = rules.alpha
-            keen = alpha is None or (not is_jax(alpha) and alpha > _KEEN and hearer.small)
-            value = rules.goals.value(hearer, sharp=keen)
+            value = rules.goals.value(hearer, sharp=_keen(rules, hearer))
             self.utility = value * rules.goals.usable(hearer) * rules.cost
         self._size = Product()
         if hearer is not None and self._alpha is None:
@@ -83,3 +82,11 @@ class Policy:
         order = np.argsort(np.concatenate([owners for _, owners in menus]))
         stacked = Axis(len(order), "utterance by its alternatives")
         return concatenate(pieces, stacked).substitute(Coding(stacked, (self._axis,), order))
+
+
+def _keen(rules: Rules, hearer: Interpretation) -> bool:
+    """Whether she weighs the hearer's belief as one settled table."""
+    if rules.alpha is None or is_jax(rules.alpha) or rules.alpha <= _KEEN:
+        return rules.alpha is None
+    topic = [v for name, v in hearer.scope.variables.items() if name in rules.goals.names]
+    return cells(union([v.axes for v in (hearer.utterance, *hearer.told, *topic)])) <= _MOST_WEIGHED

@@ -10,7 +10,7 @@ from grice.maths.factor import Factor, on_jax
 from grice.maths.forms import Places, Sparse
 from grice.maths.groups import Groups, Segments
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.parallel import SMALL
+from grice.maths.parallel import SMALL, quicker
 from grice.maths.repeated import Repeated
 from grice.maths.runs import Runs
 from grice.maths.storage import Storage
@@ -32,14 +32,14 @@ class Cells:
         size = cells(axes)
         if size <= SMALL or on_jax(factors):
             return Cells(axes)
-        best, fewest = None, size / 2
+        best, fewest = None, np.inf
         for factor in factors:
             if not (factor.base.full or isinstance(factor.base, Repeated)):
                 copies = size // factor.base.size  # making them takes a sort
                 count = factor.base.count * (1 if copies == 1 else 8 * copies)
                 if count < fewest:
                     best, fewest = factor, count
-        if best is None:
+        if best is None or not quicker(2 * fewest, size):
             return Cells(axes)
         return SomeCells(best.axes, best.base.support).widened(axes)
 

@@ -19,7 +19,7 @@ from grice.maths.exact import multiply, sum_all, sum_logs, sum_some
 from grice.maths.factor import Factor, cancels, in_range, on_jax
 from grice.maths.forms import Logs, Places, Sparse, Weights
 from grice.maths.groups import Groups, settle
-from grice.maths.parallel import BLOCK, SMALL
+from grice.maths.parallel import BLOCK, SMALL, quicker
 from grice.maths.plain import plain_sum, shifted_sum, shifts
 from grice.maths.powers import UNDERFLOW
 from grice.maths.repeated import Repeated
@@ -91,7 +91,7 @@ def _trimmed(factor: Factor) -> Factor:
 
     def trim() -> Storage | None:
         flat = base.logs.reshape(-1)
-        if 8 * np.mean(flat[::1009] >= floor) > 1:
+        if not quicker(8 * np.mean(flat[::1009] >= floor), 1):
             return None
         places = np.flatnonzero(flat >= floor)
         return Sparse(Places(base.shape, places), flat.take(places))

@@ -10,7 +10,7 @@ from grice.maths.axes import Axes
 from grice.maths.parallel import SMALL
 
 _ROUNDING = 1e-14
-_MOST_SETTLED = 20_000
+MOST_SETTLED = 20_000
 
 
 def settle(sums: Array) -> Array:
@@ -20,7 +20,7 @@ def settle(sums: Array) -> Array:
     that difference by α, until the order in which values were listed decides the answer. Arrays
     too large to sort cheaply are left alone, and so are JAX's.
     """
-    if is_jax(sums) or not 1 < sums.size <= _MOST_SETTLED:
+    if is_jax(sums) or not 1 < sums.size <= MOST_SETTLED:
         return sums
     ranked = sums.flatten()
     ranked.sort()

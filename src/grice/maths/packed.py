@@ -9,7 +9,7 @@ from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, align, cells, fill, flatten, reorder, shape, union, within
 from grice.maths.einsum import Operand
 from grice.maths.factor import Factor, operands
-from grice.maths.parallel import in_blocks, in_parallel, slices
+from grice.maths.parallel import in_blocks, in_parallel, quicker, slices
 from grice.maths.repeated import Repeated
 
 _MOST_BITS = 8
@@ -32,7 +32,7 @@ def packed_sum(truths: Factor, others: Sequence[Factor], kept: Axes) -> Array | 
         return -(-terms // bits) * (10 + 0.3 * 2**bits + sharing)
 
     bits = min(range(1, _MOST_BITS + 1), key=cost)
-    if cost(bits) > 0.5 * terms * sharing:
+    if not quicker(cost(bits), 0.5 * terms * sharing):
         return None
     packing = truths.base.derived(
         ("packed", own, kept, batch), lambda: _Packing(truths, summed, kept, batch, bits)

@@ -28,6 +28,11 @@ BLOCK = 1 << 19
 _HELPERS = min(os.cpu_count() or 1, 8) - 1
 
 
+def quicker(special: float, plain: float) -> bool:
+    """Whether to take a special way, by estimates of the time. Tests turn each way on here."""
+    return special < plain
+
+
 def slices(length: int, cells: int) -> list[slice]:
     """Cut an axis of that length so that an array of so many cells falls into blocks."""
     count = -(-cells // BLOCK)

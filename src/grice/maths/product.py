@@ -30,8 +30,8 @@ from grice.maths.contraction import as_factors, contract
 from grice.maths.exact import multiply, sum_logs
 from grice.maths.factor import Factor, cancels, in_range, on_jax
 from grice.maths.forms import Places, Weights
-from grice.maths.groups import Segments, settle
-from grice.maths.parallel import BLOCK, SMALL
+from grice.maths.groups import MOST_SETTLED, Segments, settle
+from grice.maths.parallel import BLOCK, SMALL, quicker
 from grice.maths.plain import plain_product
 from grice.maths.powers import exponentiate
 
@@ -143,7 +143,7 @@ class Product:
         others = tuple([axis for axis in axes if axis not in coding.parents])
         grouped = afford((*others, coding.axis))
         entries = Cells.that_matter(inside.factors, afford(axes))
-        if isinstance(entries, SomeCells) and 16 * entries.count < cells(axes):
+        if isinstance(entries, SomeCells) and quicker(16 * entries.count, cells(axes)):
             return outside * _group_entries(inside, entries, coding, others)
         within = Segments(coding.codes.reshape(-1), coding.axis.size)
 
@@ -192,7 +192,8 @@ class Product:
     def settled(self) -> "Product":
         """The same product, with a factor's logarithms identical if only rounding parts them."""
         return Product(
-            Factor(f.axes, settle(logspace.finite(f.logs)) + f.support.logs) for f in self.factors
+            Factor(f.axes, settle(f.logs)) if f.base.size <= MOST_SETTLED else f
+            for f in self.factors
         )
 
     def logs(self, axes: Axes | None = None) -> Array:
@@ -296,7 +297,7 @@ def concatenate(pieces: Sequence[tuple[Axis, Product]], axis: Axis) -> Product:
     target = afford(union([others, [axis]]))
     if cells(target) > BLOCK and all(in_range(product.factors) for _, product in pieces):
         parts = [Cells.that_matter(p.factors, union([others, [own]])) for own, p in pieces]
-        if 4 * sum([part.count for part in parts]) < cells(target):
+        if quicker(4 * sum([part.count for part in parts]), cells(target)):
             return _concatenate_entries(pieces, parts, axis, target)
     highs, lows = [], []
     for own, product in pieces:

@@ -14,7 +14,7 @@ from grice.maths.cells import SomeCells
 from grice.maths.einsum import einsum
 from grice.maths.factor import Factor, operands
 from grice.maths.groups import Segments
-from grice.maths.parallel import BLOCK, in_blocks
+from grice.maths.parallel import BLOCK, in_blocks, quicker
 from grice.maths.repeated import Repeated
 from grice.maths.runs import piece_length
 
@@ -27,7 +27,7 @@ _BLAS = 0.05  # a term of a matrix product
 
 def _worth_runs(entries: int, size: int, runs: int, width: int) -> bool:
     each = 3 + 0.5 * width + 60 / piece_length(entries, runs)
-    return entries * each < size * (0.6 + _BLAS * width)
+    return quicker(entries * each, size * (0.6 + _BLAS * width))
 
 
 def sparse_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array | None:
@@ -44,7 +44,7 @@ def sparse_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array |
     if len(wide) > 1 or not (
         _worth_runs(base.count, base.size, cells(rows), cells(extra))
         if wide
-        else (10 if base.boolean else 2) * base.count < base.size
+        else quicker((10 if base.boolean else 2) * base.count, base.size)
     ):
         return None
     entries, values = SomeCells(own, base.support), base.positives(largest.power)
@@ -107,13 +107,15 @@ def repeated_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array
     coding, source = base.coding, base.source
     across = tuple([axis for axis in base.source_axes if axis != coding.axis])
     linked = union([coding.parents, *(factor.axes for factor in others)])
-    if 4 * source.count > source.size or any(a in linked or a not in kept for a in across):
+    if any(axis in linked or axis not in kept for axis in across):
+        return None
+    if not quicker(4 * source.count, source.size):
         return None
     entries = SomeCells(base.source_axes, source.support)
     rows, codes = entries.places((coding.axis,)), fill(coding.codes, coding.parents, linked).ravel()
     filled, used = (np.bincount(each, minlength=coding.axis.size) for each in (rows, codes))
     apart, together = _PAIR * filled * used, _BLAS * cells(kept) + cells(across)
-    if np.minimum(apart, together).sum() + 30 * len(codes) > len(codes) * cells(across):
+    if not quicker(np.minimum(apart, together).sum() + 30 * len(codes), len(codes) * cells(across)):
         return None
     down = tuple([axis for axis in linked if axis in kept])
     weights = np.ones(shape(linked))
