@@ -20,6 +20,7 @@ from properties import checks  # noqa: E402
 ONE_IN = {  # primes, so that each kind gets seeds of every remainder
     "dense": 19997,
     "jax": 9973,
+    "large_jax": 9967,
     "deep_agents": 4993,
     "large_deep_game": 2999,
     "deep_game": 701,

@@ -52,6 +52,11 @@ def jax(seed):
     return check_jax(random_model(seed), seed)
 
 
+def large_jax(seed):
+    with large_paths(quicker=lambda *_: True):
+        return jax(seed)
+
+
 def dense(seed, scale=1.0, depth=50):
     return check_dense(random_dense(list(SIZES)[seed % len(SIZES)], seed, scale), depth)
 

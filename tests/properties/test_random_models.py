@@ -59,6 +59,7 @@ def test_large_games_agree_with_dense_long_doubles():
 def test_jax_agrees_with_numpy_and_finite_differences():
     pytest.importorskip("jax")
     agree(checks.jax, [16, 40])
+    agree(checks.large_jax, [16])
 
 
 def test_labels_their_order_and_spellings_change_nothing():

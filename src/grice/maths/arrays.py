@@ -1,7 +1,7 @@
 """NumPy or JAX, chosen from the arguments. JAX is never imported unless the user has done so."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,6 +36,12 @@ def namespace(*arrays: Array) -> Any:
 def constant(array: Array) -> Array:
     """The same numbers, with no gradient."""
     return sys.modules["jax"].lax.stop_gradient(array) if is_jax(array) else array
+
+
+def unless(condition: Array, result: Array, otherwise: Callable[[], Array]) -> Array:
+    """A JAX result, or another that is computed only if a traced condition holds."""
+    jax = sys.modules["jax"]
+    return jax.lax.cond(condition, jax.checkpoint(otherwise), lambda: result)
 
 
 def accept(array: Array) -> Array:

@@ -12,9 +12,10 @@ from operator import add
 import numpy as np
 
 from grice.maths import logspace
-from grice.maths.arrays import Array
+from grice.maths.arrays import Array, namespace, unless
 from grice.maths.axes import Axes, afford, align, cells, shape, union
 from grice.maths.cells import Cells
+from grice.maths.einsum import einsum
 from grice.maths.exact import multiply, sum_all, sum_logs, sum_some
 from grice.maths.factor import Factor, cancels, in_range, on_jax
 from grice.maths.forms import Logs, Places, Sparse, Weights
@@ -26,6 +27,7 @@ from grice.maths.repeated import Repeated
 from grice.maths.storage import Storage
 
 _TINY = 1e-240
+_TINY_TRACED = 1e-100  # a second derivative divides by the square
 
 
 def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:
@@ -44,8 +46,9 @@ def contract(factors: Sequence[Factor], summed: Axes) -> list[Factor]:
         return [Factor(kept, Weights(settle(plain_sum(factors, kept))))]
     if cells(axes) > SMALL and not on_jax(factors):
         return as_factors(Cells(kept), *_contract_wide(factors, kept, summed))
-    parts = sum_logs(*multiply(factors, Cells(axes)), Groups.along(summed, axes))
-    return as_factors(Cells(kept), *(part.reshape(shape(kept)) for part in parts))
+    if cells(axes) > SMALL and quicker(4 * max([f.base.size for f in factors]), cells(axes)):
+        return [Factor(kept, _contract_traced(factors, kept, summed))]
+    return as_factors(Cells(kept), *_contract_in_logs(factors, kept, summed))
 
 
 def as_factors(entries: Cells, *logs: Array) -> list[Factor]:
@@ -54,6 +57,23 @@ def as_factors(entries: Cells, *logs: Array) -> list[Factor]:
     if len(parts) > 1 and in_range(parts):
         return [entries.factor(reduce(add, logs))]
     return parts
+
+
+def _contract_in_logs(factors: Sequence[Factor], kept: Axes, summed: Axes) -> list[Array]:
+    axes = union([kept, summed])
+    parts = sum_logs(*multiply(factors, Cells(axes)), Groups.along(summed, axes))
+    return [part.reshape(shape(kept)) for part in parts]
+
+
+def _contract_traced(factors: Sequence[Factor], kept: Axes, summed: Axes) -> Array:
+    """A matrix product under JAX. The compiled program takes it again in logarithms if it must."""
+    folded, rows = _fold(factors, summed)
+    sums = einsum([(f.axes, namespace(f.logs).exp(f.logs)) for f in folded], kept)
+    possible = einsum([(f.axes, f.base.mask) for f in folded], kept) > 0
+    doubtful = possible & (sums < _TINY_TRACED)
+    logs = logspace.log(namespace(sums).where(doubtful, 1.0, sums))
+    logs = sum((align(row.logs, row.axes, kept) for row in rows), logs)
+    return unless(doubtful.any(), logs, lambda: _contract_in_logs(factors, kept, summed)[0])
 
 
 def _contract_wide(factors: Sequence[Factor], kept: Axes, summed: Axes) -> tuple[Array, Array]:
