@@ -116,3 +116,8 @@ def test_a_deep_random_model_in_which_rounding_split_two_synonyms():
 
 def test_a_deep_random_model_whose_hearer_is_too_large_to_multiply_out():
     assert checks.large_deep_game(203931) == AGREED
+
+
+def test_a_huge_traced_cost_cancels_too():
+    pytest.importorskip("jax")
+    assert checks.jax(91) == AGREED

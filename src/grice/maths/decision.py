@@ -167,7 +167,10 @@ def choose(
 def _centred(factor: Factor, options: Axes) -> Factor:
     """Take a constant off a term before α multiplies it. It would grow with every level."""
     if factor.base.jax:
-        return factor
+        if factor.base.boolean or factor.base.size > SMALL:
+            return factor
+        top = logspace.peak(factor.logs, Groups.along(options, factor.axes))
+        return Factor(factor.axes, factor.logs - top)
     offset = abs(factor.power * factor.base.bounds[1]) > RANGE
     if not offset and (factor.span <= _OFFSET or factor.base.size > SMALL):
         return factor
