@@ -106,10 +106,10 @@ def _weigh(term: Product, weight: Quantity | None) -> Product:
         return term ** float(weight.array) if weight.array else Product()
     axes = union([term.axes, weight.axes])
     logs, factor = term.logs(axes), align(weight.array, weight.axes, axes)
-    left_out = (factor == 0) & (logs == IMPOSSIBLE)
-    return Product.of(
-        axes, namespace(logs, factor).where(left_out, 0.0, logspace.scale(logs, factor))
-    )
+    weighed = logspace.scale(logs, factor)
+    if term.support.factors:
+        weighed = namespace(weighed).where((factor == 0) & (logs == IMPOSSIBLE), 0.0, weighed)
+    return Product.of(axes, weighed)
 
 
 def _label(goal: _Goal) -> str:

@@ -19,6 +19,9 @@ class Axis(NamedTuple):
 
 Axes: TypeAlias = tuple[Axis, ...]
 
+Rows: TypeAlias = tuple[Axes, Array]
+"""Some axes, and a matrix with a row for each position on them."""
+
 _SIZE = itemgetter(0)
 
 
@@ -93,7 +96,7 @@ def flatten(array: Array, axes: Axes, inner: Axes) -> tuple[Axes, Array]:
     return outer, reorder(array, axes, outer + inner).reshape(*shape(outer), cells(inner))
 
 
-def as_rows(array: Array, axes: Axes, inner: Axes) -> tuple[Axes, Array]:
+def as_rows(array: Array, axes: Axes, inner: Axes) -> Rows:
     """The other axes, and a contiguous matrix with a row over `inner` for each position on them."""
     every = union([axes, inner])
     outer, flat = flatten(fill(array, axes, every), every, inner)

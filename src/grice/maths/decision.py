@@ -7,16 +7,27 @@ import numpy as np
 from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax, namespace
-from grice.maths.axes import Axes, Axis, Coding, afford, as_rows, canonical, cells, flatten, union
+from grice.maths.axes import (
+    Axes,
+    Axis,
+    Coding,
+    Rows,
+    afford,
+    as_rows,
+    canonical,
+    cells,
+    flatten,
+    union,
+)
 from grice.maths.cells import Cells, SomeCells
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor
 from grice.maths.groups import Groups, Segments, last_axis, settle
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.packed import disjoint, words
-from grice.maths.parallel import SMALL
+from grice.maths.parallel import SMALL, quicker
 from grice.maths.product import Product
-from grice.maths.sparse import Rows, products_at
+from grice.maths.sparse import products_at, suits_rows, sum_of_rows
 from grice.maths.storage import RANGE
 
 TIE = 1e-11
@@ -73,6 +84,14 @@ class Credence:
         return self._probabilities.possible(self._axes)
 
     @lazy
+    def _few(self) -> SomeCells | None:
+        """The possible states in each position, if they are few."""
+        if self._probabilities.jax:
+            return None
+        entries = Cells.that_matter([Factor(self._axes, self._open)], self._axes)
+        return entries if isinstance(entries, SomeCells) else None
+
+    @lazy
     def _open_bits(self) -> Operand:
         return words(self._axes, self._open, self._inner)
 
@@ -85,7 +104,13 @@ class Credence:
             axes = union([set(kept) - set(self._parents), [self._partition.axis]])
 
         def total(weights: Array, values: Array) -> Array:
-            sums = einsum([(self._axes, weights), (factor.axes, values)], kept)
+            few = self._few if not is_jax(values) else None
+            if few is not None and suits_rows(few, factor.axes, kept):
+                extra = tuple([axis for axis in factor.axes if axis not in self._axes])
+                rows = as_rows(values, factor.axes, extra)
+                sums = sum_of_rows(few, weights.take(few.support.places) * 1.0, [], rows, kept)
+            else:
+                sums = einsum([(self._axes, weights), (factor.axes, values)], kept)
             if self._partition is None:
                 return sums
             cell, _, codes = self._partition
@@ -117,11 +142,15 @@ class Credence:
     ) -> Factor:
         """A large table of expectations, worked out only where it is finite."""
         amounts = logspace.finite(factor.logs)
-        entries, mean = Cells.that_matter([safe], safe.axes), None
-        if isinstance(entries, SomeCells):
+        if safe.base.full:
+            return Factor(safe.axes, settle(total(self._weights, amounts)))
+        entries, mean = SomeCells(safe.axes, safe.base), None
+        if self._few is None or not quicker(
+            self._few.count / cells(self._axes), entries.count / safe.base.size
+        ):
             mean = products_at(entries, self._rows, as_rows(amounts, factor.axes, self._inner))
         if mean is None:
-            mean = entries.total([Factor(safe.axes, total(self._weights, amounts)), safe])
+            mean = total(self._weights, amounts).take(safe.base.places)
         return entries.factor(settle(mean))
 
 

@@ -11,7 +11,7 @@ from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, afford, align, cells, fill, shape, union, within
 from grice.maths.cells import Cells, SomeCells
-from grice.maths.factor import Factor, in_range, on_jax
+from grice.maths.factor import Factor, cancels, in_range, on_jax
 from grice.maths.groups import Groups, Segments, settle
 from grice.maths.parallel import BLOCK, in_blocks
 
@@ -21,9 +21,19 @@ Parts = tuple[Array, Array | None]
 _NEGLIGIBLE = 40.0  # a term this far below the largest, in logarithms, changes no float
 
 
-def multiply(factors: Sequence[Factor], entries: Cells) -> Parts:
+def total(factors: Sequence[Factor], entries: Cells) -> Array:
     """The logarithm of a product at those entries."""
+    high, low = _multiply(factors, entries, exact=not on_jax(factors) and cancels(factors))
+    return high if low is None else high + low
+
+
+def multiply(factors: Sequence[Factor], entries: Cells) -> Parts:
+    """The same, with what rounding lost."""
     exact = len(factors) > 1 and not (on_jax(factors) or in_range(factors))
+    return _multiply(factors, entries, exact=exact)
+
+
+def _multiply(factors: Sequence[Factor], entries: Cells, *, exact: bool) -> Parts:
     if isinstance(entries, SomeCells):
         if not exact:
             return entries.total(factors), None

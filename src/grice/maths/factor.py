@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
-from grice.maths.axes import Axes, Axis, Coding, as_rows, canonical, cells
+from grice.maths.axes import Axes, Axis, Coding, Rows, as_rows, canonical, cells
 from grice.maths.einsum import Operand
 from grice.maths.forms import Logs, Truths, Weights
 from grice.maths.logspace import LARGEST
@@ -46,13 +46,13 @@ class Factor:
         """1 where this factor is positive and 0 elsewhere."""
         return self if self.base.boolean else Factor(self.axes, self.base.support)
 
-    def rows(self, inner: Axes) -> Array:
-        """The kernel as a contiguous matrix, with a row over `inner` for each other position."""
+    def rows(self, inner: Axes) -> Rows:
+        """The kernel, with a row over `inner` for each position on the other axes."""
 
-        def make() -> Array:
-            return as_rows(self.base.kernel(self.power), self.axes, inner)[1]
+        def make() -> Rows:
+            return as_rows(self.base.kernel(self.power), self.axes, inner)
 
-        return self.base.derived(("rows", self.axes, inner), make, self.power)
+        return self.base.derived(("rows", self.axes, inner), make) if self.power == 1 else make()
 
     def __pow__(self, power: Array) -> "Factor":
         """0 to any power is 0."""

@@ -9,7 +9,7 @@ from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, greatest, is_jax, least
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.parallel import SMALL
+from grice.maths.parallel import SMALL, in_blocks
 from grice.maths.storage import RANGE, Storage
 
 
@@ -97,7 +97,11 @@ class Weights(_Dense):
     def logs(self) -> Array:
         if self.size > SMALL and 2 * self.count < self.size:  # log 0 is slow
             return Sparse(self.support, np.log(self.array[self.mask])).logs
-        return logspace.log(self.array)
+        if self.size <= SMALL:
+            return logspace.log(self.array)
+        flat, logs = self.array.reshape(-1), np.empty(self.size)
+        in_blocks(lambda block: np.copyto(logs[block], logspace.log(flat[block])), self.size, 4)
+        return logs.reshape(self.shape)
 
     @lazy
     def _least(self) -> float:

@@ -47,7 +47,7 @@ def vanishes(logs: Array) -> bool:
 def scale(logs: Array, factor: Array) -> Array:
     """factor · logs, where −∞ stays −∞ whatever the factor: the limit from above at 0."""
     xp = namespace(logs, factor)
-    if xp is np and type(factor) is float and factor > 0 and _within(logs, LARGEST / factor):
+    if xp is np and _scales_plainly(logs, factor):
         return logs * factor
     amounts = finite(logs)
     if xp is np:
@@ -59,12 +59,13 @@ def scale(logs: Array, factor: Array) -> Array:
     return xp.where(logs == IMPOSSIBLE, IMPOSSIBLE, scaled)
 
 
-def _within(logs: Array, room: float) -> bool:
-    """Whether no finite entry is as large as that, or large enough to be squeezed."""
-    room, lowest = min(room, 1e200), least(logs)
-    return (
-        greatest(logs) < room and (lowest if lowest > IMPOSSIBLE else least(finite(logs))) > -room
-    )
+def _scales_plainly(logs: Array, factor: Array) -> bool:
+    """Whether the product neither overflows nor turns an impossible entry into anything else."""
+    low, high = (factor, factor) if type(factor) is float else (np.min(factor), np.max(factor))
+    room, lowest = min(LARGEST / max(high, -low, 1), 1e200), least(logs)
+    if lowest == IMPOSSIBLE and low > 0:
+        lowest = least(finite(logs))
+    return bool(-room < lowest and greatest(logs) < room)
 
 
 def _squeeze(logs: Array) -> Array:

@@ -41,7 +41,7 @@ def shifted_sum(factors: Sequence[Factor], kept: Axes, scale: float = 1.0) -> Ar
     if isinstance(largest.base, Repeated):
         sums = repeated_sum(largest, others, kept)
     elif largest.base.size > SMALL:
-        sums = sparse_sum(largest, others, kept)
+        sums = sparse_sum(factors, kept)
         if sums is None and largest.base.boolean and largest.base.size > BLOCK:
             sums = packed_sum(largest, others, kept)
     if sums is not None:

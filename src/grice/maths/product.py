@@ -17,6 +17,7 @@ from grice.maths.axes import (
     Coding,
     afford,
     align,
+    as_rows,
     canonical,
     cells,
     fill,
@@ -27,13 +28,14 @@ from grice.maths.axes import (
 )
 from grice.maths.cells import Cells, SomeCells, scattered
 from grice.maths.contraction import as_factors, contract
-from grice.maths.exact import multiply, sum_logs
+from grice.maths.exact import multiply, sum_logs, total
 from grice.maths.factor import Factor, cancels, in_range, on_jax
 from grice.maths.forms import Places, Weights
 from grice.maths.groups import MOST_SETTLED, Segments, settle
 from grice.maths.parallel import BLOCK, SMALL, quicker
 from grice.maths.plain import plain_product
 from grice.maths.powers import exponentiate
+from grice.maths.sparse import grouped_rows
 
 _ONE_OR_NAN = np.array([1, np.nan])
 
@@ -151,7 +153,14 @@ class Product:
             return None if table is None else flatten(table, axes, coding.parents)[1]
 
         if not inside.jax and in_range(inside.factors):
-            target, sums = canonical(within.sum(flat(inside.exp(axes))), grouped)
+            if cells(axes) > SMALL and quicker(8, cells(others)):
+                rows = grouped_rows(
+                    as_rows(inside.exp(axes), axes, others)[1], within.codes, within.count
+                )
+                sums = np.moveaxis(settle(rows).reshape(-1, *shape(others)), 0, -1)
+            else:
+                sums = within.sum(flat(inside.exp(axes)))
+            target, sums = canonical(sums, grouped)
             return outside * Product([Factor(target, Weights(sums))])
         high, low = inside.parts(axes)
         parts = [canonical(part, grouped)[1] for part in sum_logs(flat(high), flat(low), within)]
@@ -174,9 +183,8 @@ class Product:
         if len(self.factors) < 2:
             return self
         if self.jax or cancels(self.factors):
-            return Product(
-                [_folded(self.factors, Cells.that_matter(self.factors, afford(self.axes)))]
-            )
+            entries = Cells.that_matter(self.factors, afford(self.axes))
+            return Product([entries.factor(total(self.factors, entries))])
         alike: dict[Axes, list[Factor]] = {}
         for factor in self.factors:
             alike.setdefault(factor.axes, []).append(factor)
@@ -185,8 +193,7 @@ class Product:
     def sharpen(self, over: Collection[Axis]) -> "Product":
         """A normalised product as one table whose logarithms are right even when close to 0."""
         entries = Cells.that_matter(self.factors, afford(union([self.axes, over])))
-        folded = cancels(self.factors) and not self.jax
-        logs = entries.total([_folded(self.factors, entries)] if folded else self.factors)
+        logs = total(self.factors, entries)
         return Product([entries.factor(logspace.normalise(logs, entries.along(over)))])
 
     def settled(self) -> "Product":
@@ -198,8 +205,7 @@ class Product:
 
     def logs(self, axes: Axes | None = None) -> Array:
         """The logarithms, multiplied out over the product's own axes or more."""
-        high, low = self.parts(self.axes if axes is None else axes)
-        return high if low is None else high + low
+        return total(self.factors, Cells(self.axes if axes is None else axes))
 
     def parts(self, axes: Axes) -> tuple[Array, Array | None]:
         """The logarithms and, if they are large, what rounding took from them."""
@@ -264,12 +270,7 @@ def _merge(family: Sequence[Factor]) -> Factor:
         return Factor(axes, Product(family).possible(axes))
     if in_range(family) and not isinstance(entries, SomeCells):
         return Factor(axes, Weights(plain_product(family, axes)))
-    return _folded(family, entries)
-
-
-def _folded(factors: Sequence[Factor], entries: Cells) -> Factor:
-    high, low = multiply(factors, entries)
-    return entries.factor(high if low is None else high + low)
+    return entries.factor(total(family, entries))
 
 
 def _group_entries(table: Product, entries: SomeCells, coding: Coding, others: Axes) -> Product:

@@ -1,9 +1,12 @@
 """Runs of entries that share a code, cut into pieces of one length so that BLAS can take them."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from grice.maths.arrays import Array
+from grice.maths.parallel import in_blocks, quicker
 
 _LONGEST = 128
 
@@ -18,19 +21,20 @@ class Runs:
             codes = codes[self._order]
         edges = np.searchsorted(codes, np.arange(count + 1))
         lengths = edges[1:] - edges[:-1]
-        self._count, self._present = count, np.flatnonzero(lengths)
-        self.length = piece_length(len(codes), len(self._present))
-        pieces = -(-lengths // self.length)
+        filled, longest = int(np.count_nonzero(lengths)), int(lengths.max())
+        even = 0 < longest <= _LONGEST and 2 * longest * filled <= 3 * len(codes)
+        self.length = longest if even else piece_length(len(codes), filled)
+        self._pieces = pieces = -(-lengths // self.length)
         self.owners = np.repeat(np.arange(count), pieces)
         """The code of each piece."""
         self._firsts = np.cumsum(pieces) - pieces
         steps = np.arange(len(self.owners)) - self._firsts[self.owners]
         starts = edges[self.owners] + steps * self.length
-        filled = np.minimum(edges[self.owners + 1] - starts, self.length)
+        used = np.minimum(edges[self.owners + 1] - starts, self.length)
         self._starts = np.minimum(starts, len(codes) - self.length)  # the last ones pad in front
         before = np.tri(self.length + 1, self.length, -1, bool)
         skipped = starts - self._starts
-        self.real = before.take(skipped + filled, axis=0) > before.take(skipped, axis=0)
+        self.real = before.take(skipped + used, axis=0) > before.take(skipped, axis=0)
         """Which places, over [piece, length], are not padding."""
 
     def pieces(self, values: Array) -> Array:
@@ -49,10 +53,29 @@ class Runs:
         values[self._order] = ranked
         return values
 
-    def add(self, rows: Array) -> Array:
-        """From a row for each piece, the sum for each code."""
-        sums = np.zeros((self._count, rows.shape[1]))
-        sums[self._present] = np.add.reduceat(rows, self._firsts[self._present])
+    def combine(self, weights: Callable[[slice], Array], picks: Array, matrix: Array) -> Array:
+        """For each code, Σ weight · row, from weights and picks of rows that come in pieces."""
+        width = matrix.shape[1]
+        parts = np.empty((len(picks), width))
+
+        def work(block: slice) -> None:
+            rows = matrix.take(picks[block], 0, mode="wrap")
+            if self.length == 1:
+                np.multiply(weights(block), rows[:, 0], out=parts[block])
+            else:
+                np.matmul(weights(block)[:, None], rows, out=parts[block, None])
+
+        in_blocks(work, len(picks), 2 * self.length * width)
+        present, most = np.flatnonzero(self._pieces), self._pieces.max()
+        if most == 1 and len(present) == len(self._pieces):
+            return parts
+        sums = np.zeros((len(self._pieces), width))
+        if quicker(1000 * most, width * len(present)):  # reduceat takes a column at a time
+            for step in range(most):
+                longer = np.flatnonzero(self._pieces > step)
+                sums[longer] += parts[self._firsts[longer] + step]
+        else:
+            sums[present] = np.add.reduceat(parts, self._firsts[present])
         return sums
 
 

@@ -4,22 +4,18 @@ Each gives None where the plain way is quicker. The costs that decide it are in 
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
 from grice.maths.arrays import Array
-from grice.maths.axes import Axes, Axis, align, canonical, cells, fill, offsets, shape, union
+from grice.maths.axes import Axes, Axis, Rows, align, canonical, cells, fill, offsets, shape, union
 from grice.maths.cells import SomeCells
-from grice.maths.einsum import einsum
+from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factor, operands
 from grice.maths.groups import Segments
-from grice.maths.parallel import BLOCK, in_blocks, quicker
+from grice.maths.parallel import BLOCK, SMALL, in_blocks, quicker
 from grice.maths.repeated import Repeated
-from grice.maths.runs import piece_length
-
-Rows: TypeAlias = tuple[Axes, Array]
-"""Some axes, and a matrix with a row for each position on them."""
+from grice.maths.runs import Runs, piece_length
 
 _PAIR = 12.0  # a term that is made and added on its own
 _BLAS = 0.05  # a term of a matrix product
@@ -30,53 +26,82 @@ def _worth_runs(entries: int, size: int, runs: int, width: int) -> bool:
     return quicker(entries * each, size * (0.6 + _BLAS * width))
 
 
-def sparse_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array | None:
-    """Σ Π of the factors' kernels, over the positive entries of the largest."""
-    base, own = largest.base, largest.axes
-    reached = {*own, *kept}
-    if base.full or any(
-        isinstance(f.base, Repeated) or not reached.issuperset(f.axes) for f in others
-    ):
+def sparse_sum(factors: Sequence[Factor], kept: Axes) -> Array | None:
+    """Σ Π of the factors' kernels, over the positive entries of the sparsest that can serve."""
+    if any(isinstance(factor.base, Repeated) for factor in factors):
         return None
-    rows = tuple([axis for axis in kept if axis in own])
-    extra = tuple([axis for axis in kept if axis not in own])
+    tables = [
+        (at, f.base) for at, f in enumerate(factors) if len(f.axes) > 1 and f.base.size > SMALL
+    ]
+    for _, at in sorted((base.count / base.size, at) for at, base in tables if not base.full):
+        sums = _guided_sum(factors[at], [*factors[:at], *factors[at + 1 :]], kept)
+        if sums is not None:
+            return sums
+    return None
+
+
+def _guided_sum(guide: Factor, others: Sequence[Factor], kept: Axes) -> Array | None:
+    base, own = guide.base, guide.axes
     wide = [factor for factor in others if not set(own).issuperset(factor.axes)]
-    if len(wide) > 1 or not (
-        _worth_runs(base.count, base.size, cells(rows), cells(extra))
+    if len(wide) > 1:
+        return None
+    entries = SomeCells(own, base.support)
+    if not (
+        suits_rows(entries, wide[0].axes, kept)
         if wide
         else quicker((10 if base.boolean else 2) * base.count, base.size)
     ):
         return None
-    entries, values = SomeCells(own, base.support), base.positives(largest.power)
-    narrow = operands([factor for factor in others if factor not in wide])
+    values, narrow = base.positives(guide.power), operands([f for f in others if f not in wide])
+    if wide:
+        extra = tuple([axis for axis in kept if axis not in own])
+        return sum_of_rows(entries, values, narrow, wide[0].rows(extra), kept)
+    codes, count = entries.places(kept), cells(kept)
+    places = [entries.places(axes) for axes, _ in narrow]
 
-    def scaled(terms: Array, places: Sequence[Array], block: slice) -> Array:
-        for (_, array), at in zip(narrow, places, strict=True):
-            factors = array.take(at[block], mode="wrap")
-            terms = np.multiply(factors, terms, out=None if factors.dtype == bool else factors)
-        return terms
+    def work(block: slice) -> Array:
+        return Segments(codes[block], count).add(_scaled(values[block], narrow, places, block))
 
-    if not wide:
-        codes, count = entries.places(rows), cells(rows)
-        places = [entries.places(axes) for axes, _ in narrow]
-        parts = in_blocks(
-            lambda block: Segments(codes[block], count).add(scaled(values[block], places, block)),
-            base.count,
-            min(4, BLOCK // count),
-        )
-        return sum(parts, np.zeros(count)).reshape(shape(rows))
-    (matrix,) = wide
-    runs, columns = entries.runs(rows, tuple([axis for axis in matrix.axes if axis in own]))
-    places = [entries.runs(rows, axes)[1] for axes, _ in narrow]
-    table, pieces = matrix.rows(extra), runs.pieces(values)
-    sums = np.empty((len(pieces), 1, cells(extra)))
+    parts = in_blocks(work, base.count, min(4, BLOCK // count))
+    return sum(parts, np.zeros(count)).reshape(shape(kept))
 
-    def work(block: slice) -> None:
-        terms = scaled(pieces[block] * runs.real[block], places, block)
-        np.matmul(terms[:, None], table.take(columns[block], 0, mode="wrap"), out=sums[block])
 
-    in_blocks(work, len(pieces), 2 * runs.length * cells(extra))
-    return canonical(runs.add(sums[:, 0]).reshape(shape(rows + extra)), rows + extra)[1]
+def suits_rows(entries: SomeCells, table: Axes, kept: Axes) -> bool:
+    """Whether `sum_of_rows` is the way to multiply some entries with a table over those axes."""
+    extra = [axis for axis in table if axis not in entries.axes]
+    return set(kept).issuperset(extra) and _worth_runs(
+        entries.count, cells(entries.axes), cells(kept) // cells(extra), cells(extra)
+    )
+
+
+def sum_of_rows(
+    entries: SomeCells, values: Array, scales: Sequence[Operand], matrix: Rows, kept: Axes
+) -> Array:
+    """Σ values · scales · matrix, where each entry picks a row, which runs over other kept axes."""
+    own = tuple([axis for axis in kept if axis in entries.axes])
+    axes = own + tuple([axis for axis in kept if axis not in own])
+    runs, picks = entries.runs(own, matrix[0])
+    places = [entries.runs(own, named)[1] for named, _ in scales]
+    terms = runs.pieces(values)
+    sums = runs.combine(
+        lambda block: _scaled(terms[block] * runs.real[block], scales, places, block),
+        picks,
+        matrix[1],
+    )
+    return canonical(sums.reshape(shape(axes)), axes)[1]
+
+
+def _scaled(terms: Array, scales: Sequence[Operand], places: Sequence[Array], at: slice) -> Array:
+    for (_, array), picks in zip(scales, places, strict=True):
+        factors = array.take(picks[at], mode="wrap")
+        terms = np.multiply(factors, terms, out=None if factors.dtype == bool else factors)
+    return terms
+
+
+def grouped_rows(matrix: Array, codes: Array, count: int) -> Array:
+    """For each of so many codes, the sum of the rows that have it."""
+    runs = Runs(codes, count)
+    return runs.combine(lambda at: runs.real[at] * 1.0, runs.pieces(np.arange(len(codes))), matrix)
 
 
 def products_at(entries: SomeCells, left: Rows, right: Rows) -> Array | None:
