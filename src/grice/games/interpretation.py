@@ -11,8 +11,9 @@ from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, cells, union
 from grice.maths.decision import choose
+from grice.maths.joining import either
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.product import Product, either
+from grice.maths.product import Product
 
 T = TypeVar("T")
 
@@ -101,6 +102,20 @@ class Interpretation:
             return either(parts).tidy(), either(totals).support
 
         return self.recall(tuple(topic), compute)
+
+    def narrowed(self, topics: Sequence[Variable]) -> "Interpretation":
+        """The same hearer, with all that no topic turns on summed out once, if that saves work."""
+        known = [variable.axes for variable in (self.utterance, *self.told)]
+        kept = union([*known, *(topic.axes for topic in topics)])
+        if cells(kept) > 2 * max([cells(union([*known, topic.axes])) for topic in topics]):
+            return self
+        told = [variable.name for variable in self.told]
+
+        def narrow() -> Interpretation:
+            branches = [branch.keep(kept) for branch in self.branches]
+            return Interpretation(self.scope, self.utterance, told, branches, self._covers)
+
+        return self.recall(("narrowed", kept), narrow)
 
     def of_truth(self, table: Product, topic: Sequence[Variable] = ()) -> Product:
         """A table over a topic's answers, rewritten as one over the world, at the true answer."""

@@ -8,6 +8,7 @@ from grice.games.world import World
 from grice.maths.axes import Axes, Axis, union
 from grice.maths.decision import Credence
 from grice.maths.factor import Factor
+from grice.maths.joining import group
 from grice.maths.product import Product
 
 
@@ -63,5 +64,5 @@ class Knowledge:
         weights, _ = self._world.joint.keep({*unknown, *self._known}).split(unknown)
         total = weights.sum([axis for axis in hidden if axis not in parents])
         if partition is not None:
-            total = total.group(partition).substitute(partition)
+            total = group(total, partition).substitute(partition)
         return Credence(weights * total.reciprocal(), unknown, partition)

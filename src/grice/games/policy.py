@@ -10,7 +10,8 @@ from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, Coding, cells, union
 from grice.maths.decision import choose
-from grice.maths.product import Product, concatenate
+from grice.maths.joining import concatenate
+from grice.maths.product import Product
 
 _KEEN = 20  # a larger α blows one rounding error up beyond what later sums can settle
 _MOST_WEIGHED = 1 << 18  # cells; multiplying out a larger belief would dwarf the rest of a level

@@ -12,7 +12,8 @@ from grice.games.scope import Calls, Scope
 from grice.games.variable import Variable, combine, compact
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, afford, fill, shape, union
-from grice.maths.product import Product, concatenate
+from grice.maths.joining import concatenate
+from grice.maths.product import Product
 from grice.probability.domain import Domain
 from grice.probability.values import FrozenList, freeze_all
 
@@ -57,15 +58,19 @@ class Topic:
         self.names.update(calls.names)
         self.description = f"the question that she picks by {', '.join(calls.names) or 'herself'}"
 
-    def of_truth(self, hearer: Interpretation, score: Callable[[Question], Product]) -> Product:
+    def of_truth(
+        self, hearer: Interpretation, score: Callable[[Interpretation, Question], Product]
+    ) -> Product:
         """Each speaker's score for the true answer to her own question.
 
         `score` gives a table over a question's answers. Laid end to end, those make one table
         with a row for each question and answer, which every speaker who has both shares.
         """
         if self._answer is None:
-            return hearer.of_truth(score(self.questions[0]), self.questions[0])
-        pieces = [(answer.axis, score([answer])) for (answer,) in self.questions]
+            return hearer.of_truth(score(hearer, self.questions[0]), self.questions[0])
+        answers = [answer for (answer,) in self.questions]
+        narrowed = hearer.narrowed(answers)
+        pieces = [(answer.axis, score(narrowed, [answer])) for answer in answers]
         return hearer.of_truth(concatenate(pieces, self._answer.axis), [self._answer])
 
     def _question(self, question: Any) -> Question:

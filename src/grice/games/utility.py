@@ -8,6 +8,7 @@ function or `Table` of the utterance and any variables may be added as a part, t
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,7 +142,7 @@ class _Score(Part):
         topic = setting.topic(self._about)
 
         def value(hearer: Interpretation, sharp: bool) -> Product:
-            return topic.of_truth(hearer, lambda question: self._score(hearer, question, sharp))
+            return topic.of_truth(hearer, partial(self._score, sharp=sharp))
 
         size = None if self._size is None else lambda _: Product.of((), np.float64(self._size))
         return Term(f"{self._label} about {topic.description}", topic.names, value, size)

@@ -8,6 +8,7 @@ import numpy as np
 from grice import limits
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, Coding, afford, cells, fill, shape, union
+from grice.maths.joining import group
 from grice.maths.product import Product
 from grice.probability.domain import Domain
 
@@ -100,12 +101,12 @@ def project(
     if not knot:
         return product
     if len(knot) == 1 and knot[0].coding:
-        return product.group(knot[0].coding)
+        return group(product, knot[0].coding)
     parents = union([variable.axes for variable in knot])
     grid = afford(tuple(variable.axis for variable in knot))
     cell = Axis(cells(grid), " × ".join(axis.name for axis in grid))
     codes = np.ravel_multi_index([variable.codes(parents) for variable in knot], shape(grid))
-    grouped = product.group(Coding(cell, parents, np.asarray(codes)))
+    grouped = group(product, Coding(cell, parents, np.asarray(codes)))
     return grouped.substitute(Coding(cell, grid, np.arange(cell.size).reshape(shape(grid))))
 
 

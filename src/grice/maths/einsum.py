@@ -96,7 +96,8 @@ def _holds(arrays: Sequence[Array], out: Array) -> bool:
 @lru_cache(maxsize=1024)
 def _plan(every: tuple[Axes, ...], kept: Axes) -> tuple[tuple[_Step, ...], int]:
     """Which two operands to combine next, always those whose result is smallest; and the size."""
-    pending, steps = dict(enumerate(every)), []
+    pending = dict(enumerate(every))
+    steps: list[_Step] = []
 
     def outcome(pair: tuple[int, int]) -> Axes:
         needed = set(kept).union(*(axes for at, axes in pending.items() if at not in pair))

@@ -61,7 +61,7 @@ class Places(Truths):
         vars(self).update(places=places, count=len(places))
 
     @lazy
-    def array(self) -> Array:  # type: ignore[override]
+    def array(self) -> Array:
         mask = np.zeros(self.shape, bool)
         mask.reshape(-1)[self.places] = True
         return mask

@@ -61,7 +61,9 @@ def scale(logs: Array, factor: Array) -> Array:
 
 def _scales_plainly(logs: Array, factor: Array) -> bool:
     """Whether the product neither overflows nor turns an impossible entry into anything else."""
-    low, high = (factor, factor) if type(factor) is float else (np.min(factor), np.max(factor))
+    low = high = factor
+    if type(factor) is not float:
+        low, high = np.min(factor), np.max(factor)
     room, lowest = min(LARGEST / max(high, -low, 1), 1e200), least(logs)
     if lowest == IMPOSSIBLE and low > 0:
         lowest = least(finite(logs))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from math import prod
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def packed_sum(truths: Factor, others: Sequence[Factor], kept: Axes) -> Array | 
     terms, sharing = cells(summed), cells(kept) // cells(batch)
 
     def cost(bits: int) -> float:  # in nanoseconds, for one set of weights
-        return -(-terms // bits) * (10 + 0.3 * 2**bits + sharing)
+        return -(-terms // bits) * (10 + 0.3 * (1 << bits) + sharing)
 
     bits = min(range(1, _MOST_BITS + 1), key=cost)
     if not quicker(cost(bits), 0.5 * terms * sharing):
@@ -66,9 +67,10 @@ class _Packing:
 
         def rows(block: slice) -> tuple[slice, Array]:
             part = codes[within(self._axes, self._cut, block)]
-            sizes = [n if a in self._sharing else 1 for a, n in zip(self._axes, part.shape)]  # noqa: B905
-            last = int(np.prod(sizes)) << bits
-            firsts = np.arange(0, last, 2**bits, np.min_scalar_type(last)).reshape(sizes)
+            lengths = zip(self._axes, part.shape, strict=True)
+            sizes = [length if axis in self._sharing else 1 for axis, length in lengths]
+            last = prod(sizes) << bits
+            firsts = np.arange(0, last, 1 << bits, dtype=np.min_scalar_type(last)).reshape(sizes)
             return block, np.add(part, firsts, order="C")
 
         self._blocks = in_parallel(rows, slices(self._cut.size, work))

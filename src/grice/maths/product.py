@@ -5,7 +5,6 @@ large factors alone. Read in logarithms, a product is also a sum of utilities.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import reduce
 
 import numpy as np
 
@@ -17,25 +16,21 @@ from grice.maths.axes import (
     Coding,
     afford,
     align,
-    as_rows,
-    canonical,
     cells,
     fill,
-    flatten,
-    offsets,
     shape,
     union,
 )
-from grice.maths.cells import Cells, SomeCells, scattered
-from grice.maths.contraction import as_factors, contract
-from grice.maths.exact import multiply, sum_logs, total
+from grice.maths.cells import Cells, SomeCells
+from grice.maths.contraction import contract
+from grice.maths.exact import multiply, total
 from grice.maths.factor import Factor, cancels, in_range, on_jax
-from grice.maths.forms import Places, Weights
-from grice.maths.groups import MOST_SETTLED, Segments, settle
-from grice.maths.parallel import BLOCK, SMALL, quicker
+from grice.maths.forms import Weights
+from grice.maths.groups import MOST_SETTLED, settle
+from grice.maths.parallel import SMALL
 from grice.maths.plain import plain_product
 from grice.maths.powers import exponentiate
-from grice.maths.sparse import grouped_rows
+from grice.maths.repeated import Repeated
 
 _ONE_OR_NAN = np.array([1, np.nan])
 
@@ -138,34 +133,6 @@ class Product:
         """Sum out every other axis, up to a constant."""
         return self.sum([axis for axis in self.axes if axis not in axes])
 
-    def group(self, coding: Coding) -> "Product":
-        """Sum within the cells of a partition: its parent axes give way to its own."""
-        inside, outside = self.split(coding.parents)
-        axes = union([inside.axes, coding.parents])
-        others = tuple([axis for axis in axes if axis not in coding.parents])
-        grouped = afford((*others, coding.axis))
-        entries = Cells.that_matter(inside.factors, afford(axes))
-        if isinstance(entries, SomeCells) and quicker(16 * entries.count, cells(axes)):
-            return outside * _group_entries(inside, entries, coding, others)
-        within = Segments(coding.codes.reshape(-1), coding.axis.size)
-
-        def flat(table: Array) -> Array:
-            return None if table is None else flatten(table, axes, coding.parents)[1]
-
-        if not inside.jax and in_range(inside.factors):
-            if cells(axes) > SMALL and quicker(8, cells(others)):
-                rows = grouped_rows(
-                    as_rows(inside.exp(axes), axes, others)[1], within.codes, within.count
-                )
-                sums = np.moveaxis(settle(rows).reshape(-1, *shape(others)), 0, -1)
-            else:
-                sums = within.sum(flat(inside.exp(axes)))
-            target, sums = canonical(sums, grouped)
-            return outside * Product([Factor(target, Weights(sums))])
-        high, low = inside.parts(axes)
-        parts = [canonical(part, grouped)[1] for part in sum_logs(flat(high), flat(low), within)]
-        return outside * Product(as_factors(Cells(tuple(sorted(grouped))), *parts))
-
     def normalise(self, over: Collection[Axis]) -> "Product":
         """Divide by the sum over some axes. Where that is 0, the result is 0.
 
@@ -247,6 +214,9 @@ def _peel(factor: Factor, along: Axes) -> list[Factor]:
     others = tuple([axis for axis in axes if axis not in along])
     if not (0 < len(others) == len(axes) - len(along) and 100 < factor.span < np.inf):
         return [factor]
+    if isinstance(base := factor.base, Repeated) and set(base.source_axes).issuperset(along):
+        distinct = _peel(Factor(base.source_axes, base.source, factor.power), along)
+        return [part.substitute(base.coding) for part in distinct]
     entries = Cells.that_matter([factor], axes)
 
     def peaks() -> Array:
@@ -271,57 +241,3 @@ def _merge(family: Sequence[Factor]) -> Factor:
     if in_range(family) and not isinstance(entries, SomeCells):
         return Factor(axes, Weights(plain_product(family, axes)))
     return entries.factor(total(family, entries))
-
-
-def _group_entries(table: Product, entries: SomeCells, coding: Coding, others: Axes) -> Product:
-    """`Product.group`, for a table that is 0 off some entries."""
-    target = union([others, [coding.axis]])
-    codes = offsets((coding.axis,), target)[coding.codes.take(entries.places(coding.parents))]
-    places, cell = np.unique(entries.offsets(others, target) + codes, return_inverse=True)
-    parts = sum_logs(*multiply(table.factors, entries), Segments(cell, len(places)))
-    grouped = SomeCells(target, Places(shape(target), places))
-    return Product(as_factors(grouped, *parts))
-
-
-def either(products: Sequence[Product]) -> Product:
-    """The sum of products, of which at most one is positive at any entry."""
-    if len(products) == 1:
-        return products[0]
-    axes = union([product.axes for product in products])
-    tables = [product.logs(axes) for product in products]
-    return Product.of(axes, reduce(namespace(*tables).maximum, tables))
-
-
-def concatenate(pieces: Sequence[tuple[Axis, Product]], axis: Axis) -> Product:
-    """Lay products end to end along a new axis, which takes the place of each one's own."""
-    others = union([set(product.axes) - {own} for own, product in pieces])
-    target = afford(union([others, [axis]]))
-    if cells(target) > BLOCK and all(in_range(product.factors) for _, product in pieces):
-        parts = [Cells.that_matter(p.factors, union([others, [own]])) for own, p in pieces]
-        if quicker(4 * sum([part.count for part in parts]), cells(target)):
-            return _concatenate_entries(pieces, parts, axis, target)
-    highs, lows = [], []
-    for own, product in pieces:
-        axes = union([others, [own]])
-        high, low = product.parts(axes)
-        highs.append(namespace(high).moveaxis(high, axes.index(own), 0))
-        lows.append(None if low is None else np.moveaxis(low, axes.index(own), 0))
-    tables = [namespace(*highs).concatenate(highs)]
-    if any(low is not None for low in lows):
-        pairs = zip(highs, lows, strict=True)
-        tables.append(np.concatenate([np.zeros(h.shape) if lo is None else lo for h, lo in pairs]))
-    return Product([Factor.over((axis, *others), table) for table in tables])
-
-
-def _concatenate_entries(
-    pieces: Sequence[tuple[Axis, Product]], parts: Sequence[Cells], axis: Axis, target: Axes
-) -> Product:
-    """`concatenate`, for products that are 0 off a few entries."""
-    others, steps = tuple(a for a in target if a != axis), offsets((axis,), target)
-    places, logs = [], []
-    for (own, product), part in zip(pieces, parts, strict=True):
-        entries = part.listed()
-        places.append(entries.offsets(others, target) + steps[entries.places((own,))])
-        logs.append(entries.total(product.factors))
-        steps = steps[own.size :]
-    return Product([scattered(target, np.concatenate(places), np.concatenate(logs))])

@@ -66,7 +66,7 @@ class Runs:
                 np.matmul(weights(block)[:, None], rows, out=parts[block, None])
 
         in_blocks(work, len(picks), 2 * self.length * width)
-        present, most = np.flatnonzero(self._pieces), self._pieces.max()
+        present, most = np.flatnonzero(self._pieces), int(self._pieces.max())
         if most == 1 and len(present) == len(self._pieces):
             return parts
         sums = np.zeros((len(self._pieces), width))
