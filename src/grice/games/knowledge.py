@@ -6,7 +6,7 @@ from grice.errors import GriceError, listed
 from grice.games.variable import compact
 from grice.games.world import World
 from grice.maths.axes import Axes, Axis, union
-from grice.maths.decision import Credence
+from grice.maths.credence import Credence
 from grice.maths.factor import Factor
 from grice.maths.joining import group
 from grice.maths.product import Product

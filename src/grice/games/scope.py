@@ -82,6 +82,8 @@ class Calls:
             self._order = [[*self._slots, *knot].index(variable) for variable in named]
             self._slots.append(combine(", ".join(v.name for v in knot), knot, reached))
         self.axes = tuple(variable.axis for variable in self._slots)
+        self.free = not knot
+        """Whether the calls run over every combination of free variables."""
         sizes = {axis.name: axis.size for axis in self.axes}
         way_out = "Let it name fewer variables, use fewer values, or give a Table instead"
         limits.check("calls", f"The function for {what}", sizes, way_out)

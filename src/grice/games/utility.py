@@ -21,7 +21,8 @@ from grice.games.scope import Scope
 from grice.games.topic import Question, Topic
 from grice.games.variable import Variable
 from grice.maths.axes import union
-from grice.maths.decision import Credence, absolute, brier, choose
+from grice.maths.credence import Credence
+from grice.maths.decision import absolute, brier, choose
 from grice.maths.factor import Factor
 from grice.maths.groups import Groups
 from grice.maths.product import Product

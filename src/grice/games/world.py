@@ -11,10 +11,12 @@ from grice.games.belief import Belief
 from grice.games.quantity import quantity, snapshot
 from grice.games.scope import Calls, Scope
 from grice.games.variable import Variable
-from grice.maths.arrays import is_jax, namespace
-from grice.maths.axes import afford, shape
+from grice.maths.arrays import Array, is_jax, namespace
+from grice.maths.axes import afford, cells, offsets, shape, union
+from grice.maths.cells import scattered
 from grice.maths.factor import Factor, logs_factor
 from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.parallel import SMALL, quicker
 from grice.maths.product import Product
 from grice.portable import Portable
 from grice.probability.dist import Dist, as_dist
@@ -186,7 +188,14 @@ def _from_function(calls: Calls, name: str, known: Variable | None) -> Declared:
     dists = [result if isinstance(result, Dist) else Dist([result]) for result in results]
     domains = dict.fromkeys(dist.domain for dist in dists)
     variable = known or Variable.free(name, Domain.unique([v for d in domains for v in d.values]))
-    afford((*calls.axes, variable.axis))
+    size = cells(afford((*calls.axes, variable.axis)))
+    plain = calls.free and not any(is_jax(dist.logs) for dist in dists)
+    if plain and size > SMALL and quicker(8 * sum([len(dist.domain) for dist in dists]), size):
+        rows, columns, logs = _entries(dists, variable)
+        axes = union([calls.axes, variable.axes])
+        places = offsets(calls.axes, axes)[rows] + offsets(variable.axes, axes)[columns]
+        weights = Product([scattered(axes, places, logs)])
+        return variable, weights, weights.support, parents
     axes, logs = calls.lay_out(_rows(dists, variable), variable.axes)
     if is_jax(logs):
         listed_values = _rows([Dist(dist.domain) for dist in dists], variable) != IMPOSSIBLE
@@ -200,6 +209,16 @@ def _rows(dists: list[Dist], variable: Variable) -> Any:
     """Distributions as rows of log probabilities over a variable's values."""
     if len(dists) == 1 and dists[0].domain is variable.domain:
         return dists[0].logs[None]
+    rows, columns, entries = _entries(dists, variable)
+    logs = namespace(entries).full((len(dists), *shape(variable.axes)), IMPOSSIBLE)
+    if is_jax(logs):
+        return logs.at[rows, columns].set(entries)
+    logs[rows, columns] = entries
+    return logs
+
+
+def _entries(dists: list[Dist], variable: Variable) -> tuple[Array, Array, Array]:
+    """The row, the column and the log probability of each value that the distributions list."""
     what = f"a value of {variable.name!r}"
     places = {
         domain: [variable.domain.position(value, what) for value in domain.values]
@@ -208,9 +227,4 @@ def _rows(dists: list[Dist], variable: Variable) -> Any:
     rows = np.repeat(np.arange(len(dists)), [len(dist.domain) for dist in dists])
     columns = np.array([place for dist in dists for place in places[dist.domain]])
     tables = [dist.logs for dist in dists]
-    xp = namespace(*tables)
-    logs = xp.full((len(dists), *shape(variable.axes)), IMPOSSIBLE)
-    if is_jax(logs):
-        return logs.at[rows, columns].set(xp.concatenate(tables))
-    logs[rows, columns] = np.concatenate(tables)
-    return logs
+    return rows, columns, namespace(*tables).concatenate(tables)

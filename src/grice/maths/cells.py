@@ -144,3 +144,9 @@ class SomeCells(Cells):
             return runs, runs.pieces(self.places(columns))
 
         return self.support.derived(("pieces", self.axes, rows, columns), make)
+
+
+def scattered(axes: Axes, places: Array, logs: Array) -> Factor:
+    """A table with these logarithms at distinct flat places, in any order, and 0 elsewhere."""
+    order = np.argsort(places)
+    return SomeCells(axes, Places(shape(axes), places[order])).factor(logs[order])

@@ -1,157 +1,26 @@
-"""Expected utility and choice. A utility is a `Product` read in logarithms: a sum of terms."""
-
-from collections.abc import Callable, Collection
+"""Choice by expected utility. A utility is a `Product` read in logarithms: a sum of terms."""
 
 import numpy as np
 
-from grice.lazy import lazy
 from grice.maths import logspace
-from grice.maths.arrays import Array, is_jax, namespace
+from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import (
     Axes,
-    Axis,
-    Coding,
-    Rows,
     afford,
-    as_rows,
-    canonical,
-    cells,
-    flatten,
     union,
 )
-from grice.maths.cells import Cells, SomeCells
-from grice.maths.einsum import Operand, einsum
+from grice.maths.cells import Cells
 from grice.maths.factor import Factor
-from grice.maths.groups import Groups, Segments, last_axis, settle
+from grice.maths.groups import Groups, last_axis
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.packed import disjoint, words
-from grice.maths.parallel import SMALL, quicker
+from grice.maths.parallel import SMALL
 from grice.maths.product import Product
-from grice.maths.sparse import products_at, suits_rows, sum_of_rows
 from grice.maths.storage import RANGE
 
 TIE = 1e-11
 """Utilities tie if they differ by less than this share of the summed sizes of their terms."""
 
 _OFFSET = 20.0
-
-
-def expectation(
-    weights: Array, possible: Array, utility: Array, total: Callable[[Array, Array], Array]
-) -> Array:
-    """Σ_s P(s) · U(s). It is −∞ if U is −∞ in any possible state, and 0 · −∞ is 0.
-
-    `total` sums the product of an array over the states with one like the utility.
-    """
-    doomed = utility == IMPOSSIBLE
-    if type(doomed) is np.ndarray and not np.count_nonzero(doomed):
-        return settle(total(weights, utility))
-    mean = settle(total(weights, namespace(utility).where(doomed, 0.0, utility)))
-    return namespace(mean).where(total(possible, doomed) > 0, IMPOSSIBLE, mean)
-
-
-class Credence:
-    """A distribution over the `unknown` axes, for each position on the others.
-
-    With a `partition`, the agent also knows which of its cells obtains, and `probabilities` sum
-    to 1 within each cell.
-    """
-
-    def __init__(
-        self, probabilities: Product, unknown: Collection[Axis], partition: Coding | None = None
-    ) -> None:
-        self._parents = () if partition is None else partition.parents
-        self._axes = union([probabilities.axes, unknown, self._parents])
-        self._probabilities = probabilities
-        self._unknown = unknown
-        self._partition = partition
-        self._last_safe: tuple[Axes, Array, Factor] | None = None
-
-    @lazy
-    def _weights(self) -> Array:
-        return self._probabilities.exp(self._axes)
-
-    @lazy
-    def _inner(self) -> Axes:
-        return tuple([axis for axis in self._axes if axis in self._unknown])
-
-    @lazy
-    def _rows(self) -> Rows:
-        return as_rows(self._weights, self._axes, self._inner)
-
-    @lazy
-    def _open(self) -> Array:
-        return self._probabilities.possible(self._axes)
-
-    @lazy
-    def _few(self) -> SomeCells | None:
-        """The possible states in each position, if they are few."""
-        if self._probabilities.jax:
-            return None
-        entries = Cells.that_matter([Factor(self._axes, self._open)], self._axes)
-        return entries if isinstance(entries, SomeCells) else None
-
-    @lazy
-    def _open_bits(self) -> Operand:
-        return words(self._axes, self._open, self._inner)
-
-    def expect(self, factor: Factor) -> Factor:
-        """The `expectation` of a term."""
-        every = union([self._axes, factor.axes])
-        kept = afford(tuple([a for a in every if a not in self._unknown or a in self._parents]))
-        axes = kept
-        if self._partition is not None:
-            axes = union([set(kept) - set(self._parents), [self._partition.axis]])
-
-        def total(weights: Array, values: Array) -> Array:
-            few = self._few if not is_jax(values) else None
-            if few is not None and suits_rows(few, factor.axes, kept):
-                extra = tuple([axis for axis in factor.axes if axis not in self._axes])
-                rows = as_rows(values, factor.axes, extra)
-                sums = sum_of_rows(few, weights.take(few.support.places) * 1.0, [], rows, kept)
-            else:
-                sums = einsum([(self._axes, weights), (factor.axes, values)], kept)
-            if self._partition is None:
-                return sums
-            cell, _, codes = self._partition
-            outer, flat = flatten(sums, kept, self._parents)
-            return canonical(Segments(codes.reshape(-1), cell.size).sum(flat), (*outer, cell))[1]
-
-        plain = self._partition is None and not (factor.base.jax or self._probabilities.jax)
-        if plain and cells(kept) > SMALL and not factor.base.full:
-            result = self._safe(factor, kept)
-            if not factor.base.boolean:
-                result = self._expect_where(result, factor, total)
-        elif factor.base.boolean:
-            result = Factor(axes, total(self._open, ~factor.base.mask) == 0)
-        else:
-            result = Factor(axes, expectation(self._weights, self._open, factor.logs, total))
-        return result if self._partition is None else result.substitute(self._partition)
-
-    def _safe(self, factor: Factor, axes: Axes) -> Factor:
-        """Where a term is finite in every possible state. Successive levels often agree on that."""
-        finite, last = factor.base.mask, self._last_safe
-        if last is None or last[0] != factor.axes or not np.array_equal(last[1], finite):
-            risks = words(factor.axes, ~finite, self._inner)
-            safe = Factor(axes, disjoint(self._open_bits, risks, axes))
-            self._last_safe = last = (factor.axes, finite, safe)
-        return last[2]
-
-    def _expect_where(
-        self, safe: Factor, factor: Factor, total: Callable[[Array, Array], Array]
-    ) -> Factor:
-        """A large table of expectations, worked out only where it is finite."""
-        amounts = logspace.finite(factor.logs)
-        if safe.base.full:
-            return Factor(safe.axes, settle(total(self._weights, amounts)))
-        entries, mean = SomeCells(safe.axes, safe.base), None
-        if self._few is None or not quicker(
-            self._few.count / cells(self._axes), entries.count / safe.base.size
-        ):
-            mean = products_at(entries, self._rows, as_rows(amounts, factor.axes, self._inner))
-        if mean is None:
-            mean = total(self._weights, amounts).take(safe.base.places)
-        return entries.factor(settle(mean))
 
 
 def absolute(utility: Product) -> Product:

@@ -19,7 +19,7 @@ from grice.maths.axes import (
     shape,
     union,
 )
-from grice.maths.cells import Cells, SomeCells
+from grice.maths.cells import Cells, SomeCells, scattered
 from grice.maths.contraction import as_factors
 from grice.maths.exact import multiply, sum_logs
 from grice.maths.factor import Factor, in_range
@@ -112,7 +112,4 @@ def _concatenate_entries(
         places.append(entries.offsets(others, target) + steps[entries.places((own,))])
         logs.append(entries.total(product.factors))
         steps = steps[own.size :]
-    every = np.concatenate(places)
-    order = np.argsort(every)
-    joined = SomeCells(target, Places(shape(target), every[order]))
-    return Product([joined.factor(np.concatenate(logs)[order])])
+    return Product([scattered(target, np.concatenate(places), np.concatenate(logs))])

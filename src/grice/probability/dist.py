@@ -13,7 +13,7 @@ from grice.errors import GriceError, ZeroProbabilityError, brief
 from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, blank, greatest, is_jax, namespace, scalar
-from grice.maths.decision import expectation
+from grice.maths.credence import expectation
 from grice.maths.groups import Segments
 from grice.maths.logspace import IMPOSSIBLE
 from grice.probability.domain import Domain, as_list, form

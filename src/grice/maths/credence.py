@@ -1,0 +1,147 @@
+"""Expected utility: the mean of each term under what an agent believes."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from grice.lazy import lazy
+from grice.maths import logspace
+from grice.maths.arrays import Array, namespace
+from grice.maths.axes import (
+    Axes,
+    Axis,
+    Coding,
+    Rows,
+    afford,
+    as_rows,
+    canonical,
+    cells,
+    flatten,
+    union,
+)
+from grice.maths.cells import Cells, SomeCells
+from grice.maths.einsum import Operand, einsum
+from grice.maths.exact import total
+from grice.maths.factor import Factor
+from grice.maths.groups import Segments, settle
+from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.packed import disjoint, words
+from grice.maths.parallel import SMALL
+from grice.maths.product import Product
+from grice.maths.sparse import products_at, suits_rows, sum_of_rows
+
+Sum = Callable[[Array, Array], Array]
+"""Sums the product of an array over the states with one like a utility."""
+
+
+def expectation(weights: Array, possible: Array, utility: Array, add: Sum) -> Array:
+    """Σ_s P(s) · U(s). It is −∞ if U is −∞ in any possible state, and 0 · −∞ is 0."""
+    doomed = utility == IMPOSSIBLE
+    if type(doomed) is np.ndarray and not np.count_nonzero(doomed):
+        return settle(add(weights, utility))
+    mean = settle(add(weights, namespace(utility).where(doomed, 0.0, utility)))
+    return namespace(mean).where(add(possible, doomed) > 0, IMPOSSIBLE, mean)
+
+
+class Credence:
+    """A distribution over the `unknown` axes, for each position on the others.
+
+    With a `partition`, the agent also knows which of its cells obtains, and `probabilities` sum
+    to 1 within each cell.
+    """
+
+    def __init__(
+        self, probabilities: Product, unknown: Collection[Axis], partition: Coding | None = None
+    ) -> None:
+        self._parents = () if partition is None else partition.parents
+        self._axes = union([probabilities.axes, unknown, self._parents])
+        self._probabilities = probabilities
+        self._unknown = unknown
+        self._partition = partition
+        self._last_safe: tuple[Axes, Array, Factor] | None = None
+
+    def expect(self, factor: Factor) -> Factor:
+        """The `expectation` of a term."""
+        every = union([self._axes, factor.axes])
+        kept = afford(tuple([a for a in every if a not in self._unknown or a in self._parents]))
+        axes, partition = kept, self._partition
+        if partition is not None:
+            axes = union([set(kept) - set(self._parents), [partition.axis]])
+        traced = factor.base.jax or self._probabilities.jax
+        few = None if traced else self._few
+        few = few if few is not None and suits_rows(few, factor.axes, kept) else None
+
+        def add(weights: Array, values: Array) -> Array:
+            if few is None:
+                sums = einsum([(self._axes, weights), (factor.axes, values)], kept)
+            else:
+                extra = tuple([axis for axis in factor.axes if axis not in self._axes])
+                sums = sum_of_rows(
+                    few, weights * 1.0, [], as_rows(values, factor.axes, extra), kept
+                )
+            if partition is None:
+                return sums
+            outer, flat = flatten(sums, kept, self._parents)
+            pooled = Segments(partition.codes.reshape(-1), partition.axis.size).sum(flat)
+            return canonical(pooled, (*outer, partition.axis))[1]
+
+        plain = few is None and partition is None and not traced
+        if plain and cells(kept) > SMALL and not factor.base.full:
+            safe = self._safe(factor, kept)
+            return safe if factor.base.boolean else self._expect_where(safe, factor, add)
+        weights, possible = self._whole if few is None else self._listed
+        if factor.base.boolean:
+            result = Factor(axes, add(possible, ~factor.base.mask) == 0)
+        else:
+            result = Factor(axes, expectation(weights, possible, factor.logs, add))
+        return result if partition is None else result.substitute(partition)
+
+    def _safe(self, factor: Factor, axes: Axes) -> Factor:
+        """Where a term is finite in every possible state. Successive levels often agree on that."""
+        finite, last = factor.base.mask, self._last_safe
+        if last is None or last[0] != factor.axes or not np.array_equal(last[1], finite):
+            risks = words(factor.axes, ~finite, self._inner)
+            safe = Factor(axes, disjoint(self._open_bits, risks, axes))
+            self._last_safe = last = (factor.axes, finite, safe)
+        return last[2]
+
+    def _expect_where(self, safe: Factor, factor: Factor, add: Sum) -> Factor:
+        """A large table of expectations, worked out only where it is finite."""
+        amounts, weights = logspace.finite(factor.logs), self._whole[0]
+        if safe.base.full:
+            return Factor(safe.axes, settle(add(weights, amounts)))
+        entries = SomeCells(safe.axes, safe.base)
+        mean = products_at(entries, self._rows, as_rows(amounts, factor.axes, self._inner))
+        if mean is None:
+            mean = add(weights, amounts).take(safe.base.places)
+        return entries.factor(settle(mean))
+
+    @lazy
+    def _whole(self) -> tuple[Array, Array]:
+        """The probabilities, and which are positive."""
+        return self._probabilities.exp(self._axes), self._probabilities.possible(self._axes)
+
+    @lazy
+    def _few(self) -> SomeCells | None:
+        """The possible states in each position, if they are few."""
+        entries = Cells.that_matter(self._probabilities.factors, self._axes)
+        return entries if isinstance(entries, SomeCells) else None
+
+    @lazy
+    def _listed(self) -> tuple[Array, Array]:
+        """`_whole`, at just those few."""
+        assert self._few is not None
+        logs = total(self._probabilities.factors, self._few)
+        return np.exp(logs), logs != IMPOSSIBLE
+
+    @lazy
+    def _inner(self) -> Axes:
+        return tuple([axis for axis in self._axes if axis in self._unknown])
+
+    @lazy
+    def _rows(self) -> Rows:
+        return as_rows(self._whole[0], self._axes, self._inner)
+
+    @lazy
+    def _open_bits(self) -> Operand:
+        return words(self._axes, self._whole[1], self._inner)
