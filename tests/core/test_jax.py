@@ -114,3 +114,21 @@ def test_a_traced_speaker_with_no_option_gives_likelihood_zero(x64):
         return Agent(credence=STATES, kinematics=lambda u, s: speaker.choice(state=s).prob(u))
 
     assert jax.jit(lambda alpha: belief(alpha).learn("all").prob("all"))(1.0) == 1
+
+
+@pytest.mark.parametrize("alpha", [1.5, 300.0])
+def test_a_large_matrix_product_agrees_with_numpy_even_where_terms_underflow(x64, alpha):
+    random = np.random.default_rng(0)
+    credence = random.random((60, 12)) * (random.random((60, 12)) < 0.3) + np.eye(60, 12)
+    credence[:, 0] += 0.01
+    world = World(info=range(60), state=Table(credence, info=range(60), state=range(12)))
+    meanings = Table(random.random((20, 12)) ** 8, utterance=range(20), state=range(12))
+    large = Game(world, meanings, knows="info")
+
+    def logs(alpha):
+        return large.replace(alpha=alpha).L(1).table("state").log
+
+    np.testing.assert_allclose(jax.jit(logs)(alpha), logs(alpha), rtol=1e-10, atol=1e-10)
+    slope = (logs(alpha + 1e-5) - logs(alpha - 1e-5)).sum() / 2e-5
+    gradient = jax.grad(lambda alpha: logs(alpha).sum())
+    np.testing.assert_allclose([gradient(alpha), jax.jit(gradient)(alpha)], slope, rtol=1e-6)

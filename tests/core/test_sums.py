@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -124,3 +125,41 @@ def test_a_large_game_gives_the_same_bits_again_in_threads_and_after_pickling():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(answer, (1.5, 2.5) * 3)) == first * 3
     assert answer(1.5, pickle.loads(pickle.dumps(game))) == first[0]
+
+
+def test_questions_about_two_variables_on_either_side_of_the_utterances():
+    """Axes sort by size. One question has two answers, and the others have many."""
+    meaning = np.zeros((90, 4, 100), bool)
+    for word in range(90):
+        meaning[word, word % 4, word : word + 3] = True
+    questions = [lambda a, c: a < 2, *(lambda a, c, k=k: 99 * a + (c + k) // 2 for k in range(19))]
+    world = World(a=range(4), c=range(100), qud=range(20))
+    table = labelled(meaning, "utterance", "a", "c")
+    game = Game(world, table, about=lambda qud: questions[qud], alpha=1)
+    literal, said = normalised(meaning.reshape(90, -1) * 1.0, 1), 0
+    for question in questions:
+        answers = question(*np.indices((4, 100))).reshape(-1)
+        said = said + normalised(literal @ (answers[:, None] == answers), 0)
+    assert_same(game.L(1).table("a", "c"), normalised(said, 1).reshape(90, 4, 100))
+
+
+def test_truth_values_count_as_1_whatever_their_bytes():
+    meaning = np.array([[255, 1], [0, 7]], np.uint8).view(bool)
+    game = Game(range(2), labelled(meaning, "utterance", "state"), alpha=1)
+    assert_same(game.L(1).table("state"), np.array([[0.75, 0.25], [0, 1]]))
+
+
+def test_noisy_observations_on_a_fine_grid_take_little_memory():
+    size = 5000
+    tracemalloc.start()
+    try:
+        world = World(state=range(size), seen=lambda state: Dist([state, state + 1]))
+        meanings = {"low": range(size // 2), "any": range(size)}
+        speaker = Game(world, meanings, knows="seen", alpha=1).S(1)
+        said = speaker.table("seen")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert said.at(seen=size // 2 - 1, utterance="low") == pytest.approx(2 / 3)
+    assert said.at(seen=size // 2, utterance="low") == 0
+    assert peak < 4 * size**2

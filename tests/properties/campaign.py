@@ -28,6 +28,7 @@ ONE_IN = {  # primes, so that each kind gets seeds of every remainder
     "agents": 53,
     "large_game": 11,
     "game": 1,
+    "layout": 1,  # only on request: it is no model
 }
 
 

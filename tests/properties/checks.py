@@ -8,6 +8,7 @@ from properties.by_hand import check_agents, fits_agents
 from properties.compare import check_game, large_paths
 from properties.dense import SIZES, check_dense, random_dense
 from properties.generate import deep_model, random_model
+from properties.layouts import check_layout
 from properties.settling import check_convergence
 
 
@@ -32,6 +33,11 @@ def deep_game(seed):
 def large_deep_game(seed):
     with lowered(seed):
         return deep_game(seed)
+
+
+def layout(seed):
+    with lowered(seed):
+        return check_layout(seed)
 
 
 def agents(seed):

@@ -30,6 +30,10 @@ def test_games_agree_on_the_paths_for_large_tables():
     agree(checks.large_game, range(400, 520))
 
 
+def test_sums_agree_with_whole_arrays_in_every_form_and_order_of_axes():
+    agree(checks.layout, range(600))
+
+
 def test_agents_agree_with_the_oracle():
     agree(checks.agents, range(70))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from grice import limits
 from grice.errors import ZeroProbabilityError, brief
+from grice.lazy import lazy
 from grice.maths.arrays import Array, stack, unblank
 from grice.maths.decision import choice
 from grice.maths.logspace import IMPOSSIBLE, finite, vanishes
@@ -50,7 +51,7 @@ class Problem:
     def __init__(
         self, options: Domain, credence: Dist, utility: Callable[[Value, Value], Any], alpha: Array
     ) -> None:
-        self._options, self._belief = options, credence
+        self._options, self._belief, self._alpha = options, credence, alpha
         states = credence.support
         shape = len(options.values), len(states)
         if shape[0] * shape[1] > limits.calls:
@@ -70,9 +71,12 @@ class Problem:
         matrix = vector(entries, Kind.UTILITY, entry).reshape(shape)
         self._matrix = matrix = unblank(matrix, IMPOSSIBLE)
         self._expected = credence.average(matrix)
-        logs = self._choose(alpha)
-        self.choice = None if vanishes(logs) else Dist.of(options, logs, "option")
+
+    @lazy
+    def choice(self) -> Dist | None:
         """The agent's choice; None if every option has utility −∞."""
+        logs = self._choose(self._alpha)
+        return None if vanishes(logs) else Dist.of(self._options, logs, "option")
 
     @property
     def best(self) -> list[Value]:

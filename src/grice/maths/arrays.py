@@ -41,7 +41,11 @@ def constant(array: Array) -> Array:
 def unless(condition: Array, result: Array, otherwise: Callable[[], Array]) -> Array:
     """A JAX result, or another that is computed only if a traced condition holds."""
     jax = sys.modules["jax"]
-    return jax.lax.cond(condition, jax.checkpoint(otherwise), lambda: result)
+    try:  # under grad alone the condition is known, and cond would compile at every call
+        needed = bool(condition)
+    except jax.errors.TracerBoolConversionError:
+        return jax.lax.cond(condition, jax.checkpoint(otherwise), lambda: result)
+    return otherwise() if needed else result
 
 
 def accept(array: Array) -> Array:

@@ -6,7 +6,7 @@ can matter only to a sum that comes out tiny. Just those sums are taken again in
 
 from collections.abc import Sequence
 from functools import reduce
-from math import log
+from math import floor, log
 from operator import add
 
 import numpy as np
@@ -22,7 +22,7 @@ from grice.maths.forms import Logs, Places, Sparse, Weights
 from grice.maths.groups import Groups, settle
 from grice.maths.parallel import BLOCK, SMALL, quicker
 from grice.maths.plain import plain_sum, shifted_sum, shifts
-from grice.maths.powers import UNDERFLOW
+from grice.maths.powers import UNDERFLOW, share_above
 from grice.maths.repeated import Repeated
 from grice.maths.storage import Storage
 
@@ -107,16 +107,17 @@ def _trimmed(factor: Factor) -> Factor:
     base = factor.base
     if base.size <= BLOCK or factor.span < -UNDERFLOW or not isinstance(base, Logs | Weights):
         return factor
-    floor = base.bounds[1] + UNDERFLOW / 4.0 ** (log(factor.power, 4) // 1)  # serves several levels
+    lower_power = 4.0 ** floor(log(factor.power, 4))  # so that one trim serves several levels
+    least = base.bounds[1] + UNDERFLOW / lower_power
 
     def trim() -> Storage | None:
         flat = base.logs.reshape(-1)
-        if not quicker(8 * np.mean(flat[::1009] >= floor), 1):
+        if not quicker(8 * share_above(flat, least), 1):
             return None
-        places = np.flatnonzero(flat >= floor)
+        places = np.flatnonzero(flat >= least)
         return Sparse(Places(base.shape, places), flat.take(places))
 
-    return Factor(factor.axes, base.derived("trimmed", trim, floor) or base, factor.power)
+    return Factor(factor.axes, base.derived("trimmed", trim, least) or base, factor.power)
 
 
 def _fold(factors: Sequence[Factor], summed: Axes) -> tuple[list[Factor], list[Factor]]:

@@ -23,7 +23,7 @@ could hold their plain product."""
 def einsum(operands: Sequence[Operand], kept: Axes, most: float | None = None) -> Array:
     """Σ Π operands over every axis that is not kept, as a new array over the sorted `kept`.
 
-    With `most`, a larger entry is cut down to it.
+    It need not be contiguous. If nothing is summed, `most` cuts any larger entry down to it.
     """
     every = tuple([axes for axes, _ in operands])
     steps, size = _plan(every, kept)
@@ -64,33 +64,30 @@ def _axis_to_cut(largest: Axes, kept: Axes) -> Axis:
 
 
 def _evaluate(steps: Sequence[_Step], arrays: list[Array], out: Array = None) -> Array:
-    """Combine the arrays. A plain product of them all is made in `out`, if that is given."""
-    spare = [False] * len(arrays)
+    """Combine the arrays. The first that is made in the shape of `out` is made there."""
+
+    def room(like: Array) -> Array:
+        nonlocal out
+        if out is None or out.shape != like.shape:
+            return np.empty(like.shape)
+        taken, out = out, None
+        return taken
+
+    ours = [array.dtype == bool for array in arrays]  # ours to overwrite, once they are cast
     for at, array in enumerate(arrays):
-        if array.dtype != bool:
-            continue
-        # Truth values are cast a block at a time, and a product then overwrites that copy.
-        if type(array) is not np.ndarray:
+        if ours[at] and type(array) is np.ndarray:
+            arrays[at] = room(array)
+            arrays[at][...] = array.view(np.uint8)
+        elif ours[at]:
             arrays[at] = array.astype(np.float64)
-        elif out is not None and array.shape == out.shape and not _holds(arrays, out):
-            out[...], arrays[at], spare[at] = array.view(np.uint8), out, True
-        else:
-            arrays[at], spare[at] = array.view(np.uint8).astype(np.float64), True
     for first, second, combine, home in steps:
         left, right = arrays[first], arrays[second]
-        if home is None or type(left) is not np.ndarray or type(right) is not np.ndarray:
-            result = combine(left, right)
-        elif spare[home] and arrays[home].ndim:
-            result = combine(left, right, arrays[home])
+        if home is not None and type(left) is type(right) is np.ndarray:
+            result = combine(left, right, arrays[home] if ours[home] else room(arrays[home]))
         else:
-            free = out is not None and arrays[home].shape == out.shape
-            result = combine(left, right, out if free and not _holds(arrays, out) else None)
-        arrays[second], arrays[first], spare[first] = None, result, True
+            result = combine(left, right)
+        arrays[second], arrays[first], ours[first] = None, result, True
     return result
-
-
-def _holds(arrays: Sequence[Array], out: Array) -> bool:
-    return any(array is out for array in arrays)
 
 
 @lru_cache(maxsize=1024)

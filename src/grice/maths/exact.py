@@ -87,7 +87,7 @@ def sum_all(factors: Sequence[Factor], kept: Axes, summed: Axes) -> tuple[Array,
         into[...] = _sum_largest(factors, terms, axes, summed).reshape(into.shape)
 
     in_blocks(work, cut.size, 4 * cells(axes) // cut.size)
-    return parts[0], parts[1] + logspace.log(settle(parts[2]))
+    return _as_parts(parts)
 
 
 def sum_some(
@@ -109,7 +109,7 @@ def sum_some(
         return _sum_largest(factors, terms, axes, summed)
 
     parts = np.concatenate(in_blocks(work, len(places), 4 * cells(summed)), axis=1)
-    return parts[0], parts[1] + logspace.log(settle(parts[2]))
+    return _as_parts(parts)
 
 
 def _sum_largest(factors: Sequence[Factor], terms: list[Array], axes: Axes, summed: Axes) -> Array:
@@ -134,6 +134,10 @@ def _sum_largest(factors: Sequence[Factor], terms: list[Array], axes: Axes, summ
     rest = high - groups.spread(first) + low
     second = logspace.peak(rest, groups)
     return np.stack([first, second, groups.add(np.exp(rest - groups.spread(second)))])
+
+
+def _as_parts(rows: Array) -> tuple[Array, Array]:
+    return rows[0], rows[1] + logspace.log(settle(rows[2]))
 
 
 def _axis_to_cut(axes: Axes, size: int) -> Axis:

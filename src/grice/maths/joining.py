@@ -39,20 +39,22 @@ def group(product: Product, coding: Coding) -> Product:
     entries = Cells.that_matter(inside.factors, axes)
     if isinstance(entries, SomeCells) and quicker(16 * entries.count, cells(axes)):
         return outside * _group_entries(inside, entries, coding, others)
-    within = Segments(coding.codes.reshape(-1), coding.axis.size)
+    cell_of = Segments(coding.codes.reshape(-1), coding.axis.size)
 
     def flat(table: Array) -> Array:
         return None if table is None else flatten(table, axes, coding.parents)[1]
 
     if inside.jax or not in_range(inside.factors):
         high, low = inside.parts(axes)
-        parts = [canonical(part, grouped)[1] for part in sum_logs(flat(high), flat(low), within)]
+        parts = [canonical(part, grouped)[1] for part in sum_logs(flat(high), flat(low), cell_of)]
         return outside * Product(as_factors(Cells(tuple(sorted(grouped))), *parts))
     if cells(axes) > SMALL and quicker(8, cells(others)):
-        rows = grouped_rows(as_rows(inside.exp(axes), axes, others)[1], within.codes, within.count)
+        rows = grouped_rows(
+            as_rows(inside.exp(axes), axes, others)[1], cell_of.codes, cell_of.count
+        )
         sums = np.moveaxis(settle(rows).reshape(-1, *shape(others)), 0, -1)
     else:
-        sums = within.sum(flat(inside.exp(axes)))
+        sums = cell_of.sum(flat(inside.exp(axes)))
     target, sums = canonical(sums, grouped)
     return outside * Product([Factor(target, Weights(sums))])
 

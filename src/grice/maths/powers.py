@@ -24,7 +24,7 @@ def exponentiate(logs: Array, power: float, top: float, least: float) -> Array:
 
     def work(block: slice) -> None:
         source, part = flat[block] - top if top else flat[block], result[block]
-        if lowest > UNDERFLOW or (lowest > -1e9 and _mostly_live(source, power)):
+        if lowest > UNDERFLOW or (lowest > -1e9 and share_above(source, UNDERFLOW / power) > 0.5):
             _exp(source, power, part)
         else:  # deep in a tower most entries underflow
             live = np.flatnonzero(source > UNDERFLOW / power)
@@ -35,8 +35,9 @@ def exponentiate(logs: Array, power: float, top: float, least: float) -> Array:
     return result.reshape(logs.shape)
 
 
-def _mostly_live(logs: Array, power: float) -> bool:
-    return bool(np.mean(logs[::257] > UNDERFLOW / power) > 0.5)
+def share_above(flat: Array, least: float) -> float:
+    """About how many of the entries are that large. A prime step samples every row and column."""
+    return float(np.mean(flat[::257] >= least))
 
 
 def _exp(logs: Array, power: float, out: Array) -> Array:

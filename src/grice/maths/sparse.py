@@ -4,6 +4,7 @@ Each gives None where the plain way is quicker. The costs that decide it are in 
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _BLAS = 0.05  # a term of a matrix product
 
 def _worth_runs(entries: int, size: int, runs: int, width: int) -> bool:
     each = 3 + 0.5 * width + 60 / piece_length(entries, runs)
-    return quicker(entries * each, size * (0.6 + _BLAS * width))
+    return quicker(entries * each + 5 * runs * width, size * (0.6 + _BLAS * width))
 
 
 def sparse_sum(factors: Sequence[Factor], kept: Axes) -> Array | None:
@@ -62,6 +63,7 @@ def _guided_sum(guide: Factor, others: Sequence[Factor], kept: Axes) -> Array | 
     def work(block: slice) -> Array:
         return Segments(codes[block], count).add(_scaled(values[block], narrow, places, block))
 
+    # Each block has sums of its own, so many sums are taken in few blocks.
     parts = in_blocks(work, base.count, min(4, BLOCK // count))
     return sum(parts, np.zeros(count)).reshape(shape(kept))
 
@@ -146,24 +148,42 @@ def repeated_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array
     weights = np.ones(shape(linked))
     for axes, array in operands(others):
         weights *= align(array[...], axes, linked)
-    weights, values, heavy = weights.ravel(), source.positives(largest.power), apart > together
-
-    def positions(target: Axes) -> Array:
-        return fill(offsets(down, target).reshape(shape(down)), down, linked).ravel()
-
-    sums = np.zeros(shape(kept))
-    if heavy.any():
-        axis, rank = Axis(int(heavy.sum()), coding.axis.name), np.cumsum(heavy) - 1
-        left, right = np.zeros((cells(down), axis.size)), np.zeros((cells(across), axis.size))
-        some = heavy[codes]
-        np.add.at(left, (positions(down)[some], rank[codes[some]]), weights[some])
-        some = heavy[rows]
-        right[entries.places(across)[some], rank[rows[some]]] = values[some]
-        sides = [((*down, axis), left), ((*across, axis), right)]
-        sums = einsum([canonical(side.reshape(shape(axes)), axes) for axes, side in sides], kept)
-    order, lengths = np.argsort(rows, kind="stable"), np.where(heavy, 0, filled)[codes]
-    firsts = (np.cumsum(filled) - filled)[codes] - (np.cumsum(lengths) - lengths)
-    paired = order.take(np.repeat(firsts, lengths) + np.arange(lengths.sum()))
-    places = np.repeat(positions(kept), lengths) + entries.offsets(across, kept).take(paired)
-    np.add.at(sums.reshape(-1), places, np.repeat(weights, lengths) * values.take(paired))
+    targets = fill(np.arange(cells(down)).reshape(shape(down)), down, linked).ravel()
+    links = _Matrix(down, targets, codes, weights.ravel())
+    table = _Matrix(across, entries.places(across), rows, source.positives(largest.power))
+    heavy = apart > together
+    sums = _dense_product(links, table, heavy, kept) if heavy.any() else np.zeros(shape(kept))
+    _add_pairs(sums, links, table, np.where(heavy, 0, filled), np.cumsum(filled) - filled, kept)
     return sums
+
+
+class _Matrix(NamedTuple):
+    """A sparse matrix: each value has a flat position on some axes, and a shared `inner` one."""
+
+    axes: Axes
+    outer: Array
+    inner: Array
+    values: Array
+
+
+def _dense_product(left: _Matrix, right: _Matrix, chosen: Array, kept: Axes) -> Array:
+    """The product over just the chosen inner positions, as a contiguous array."""
+    axis, rank, sides = Axis(int(chosen.sum()), ""), np.cumsum(chosen) - 1, []
+    for axes, outer, inner, values in (left, right):
+        some, dense = chosen[inner], np.zeros((cells(axes), axis.size))
+        np.add.at(dense, (outer[some], rank[inner[some]]), values[some])
+        sides.append(canonical(dense.reshape(*shape(axes), -1), (*axes, axis)))
+    return np.asarray(einsum(sides, kept), order="C")
+
+
+def _add_pairs(
+    sums: Array, left: _Matrix, right: _Matrix, counts: Array, firsts: Array, kept: Axes
+) -> None:
+    """Add each left value times its partners: `counts` from `firsts`, among the sorted right."""
+    lengths = counts[left.inner]
+    starts = firsts[left.inner] - (np.cumsum(lengths) - lengths)
+    partners = np.repeat(starts, lengths) + np.arange(lengths.sum())
+    partners = np.argsort(right.inner, kind="stable").take(partners)
+    one, other = (offsets(side.axes, kept).take(side.outer) for side in (left, right))
+    terms = np.repeat(left.values, lengths) * right.values.take(partners)
+    np.add.at(sums.reshape(-1), np.repeat(one, lengths) + other.take(partners), terms)

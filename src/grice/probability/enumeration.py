@@ -84,13 +84,12 @@ def _running(name: str) -> _Run:
 
 def sample(dist: Weighted) -> Value:
     """Draw from a `Dist`, a dict of weights or a list. Every possible value gets its own run."""
-    run = _current.get() or _running("sample")
+    run = _running("sample")
     at, menus = run.at, run.menus
     if at == len(menus):
         if at >= limits.depth:
             problem = "A stochastic function keeps calling sample in one run, and may never end"
             raise limits.refusal("depth", problem, "Bound its loop or recursion")
-        run.used = True
         menus.append(as_dist(dist, "sample").outcomes)
         run.choices.append(0)
     value, score = menus[at][run.choices[at]]

@@ -11,7 +11,7 @@ import numpy as np
 from grice.errors import GriceError, brief
 from grice.maths.arrays import Array, accept, greatest, is_jax, least, scalar, stack
 
-_PLAIN = frozenset({bool, int, float, np.float64})
+_FLOATS_AND_INTS = frozenset({bool, int, float, np.float64})
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_, Real, Decimal)
 
 
@@ -53,7 +53,7 @@ def vector(numbers: Sequence[object], kind: Kind, entry: Callable[[int], str]) -
     except (TypeError, ValueError):
         pass
     try:
-        if _PLAIN.issuperset(map(type, numbers)):
+        if _FLOATS_AND_INTS.issuperset(map(type, numbers)):
             return check(np.array(numbers, np.float64), kind, entry)
     except OverflowError:
         pass

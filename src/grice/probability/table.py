@@ -261,8 +261,11 @@ def _own_copy(array: Any, domains: Mapping[str, Domain]) -> Array:
     numbers = compress(numbers)
     # The copy is laid out as a game will want it, which then needs no second one.
     axes = [Axis(size, name) for name, size in sizes.items()]
-    dtype = bool if numbers.dtype == bool else np.float64
-    copy = np.array(reorder(numbers, axes, sorted(axes)), dtype, order="C")
+    numbers = reorder(numbers, axes, sorted(axes))
+    if numbers.dtype == bool:  # sums read the bytes, and some libraries store True as 255
+        copy = np.not_equal(numbers.view(np.uint8), 0, order="C")
+    else:
+        copy = np.array(numbers, np.float64, order="C")
     return reorder(copy, sorted(axes), axes)
 
 
