@@ -26,7 +26,7 @@ from grice.maths.factor import Factor
 from grice.maths.groups import Segments, settle
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.packed import disjoint, words
-from grice.maths.parallel import SMALL
+from grice.maths.parallel import SMALL, quicker
 from grice.maths.product import Product
 from grice.maths.sparse import products_at, suits_rows, sum_of_rows
 
@@ -85,36 +85,47 @@ class Credence:
             pooled = Segments(partition.codes.reshape(-1), partition.axis.size).sum(flat)
             return canonical(pooled, (*outer, partition.axis))[1]
 
-        plain = few is None and partition is None and not traced
-        if plain and cells(kept) > SMALL and not factor.base.full:
-            safe = self._safe(factor, kept)
-            return safe if factor.base.boolean else self._expect_where(safe, factor, add)
         weights, possible = self._whole if few is None else self._listed
+
+        def safe() -> Factor:
+            return Factor(axes, add(possible, ~factor.base.mask) == 0)
+
+        if partition is None and not traced and cells(kept) > SMALL and not factor.base.full:
+            found = self._safe(factor, safe if few else lambda: self._safe_by_bits(factor, kept))
+            if factor.base.boolean:
+                return found
+            return self._expect_where(found, factor, few, lambda values: add(weights, values))
         if factor.base.boolean:
-            result = Factor(axes, add(possible, ~factor.base.mask) == 0)
+            result = safe()
         else:
             result = Factor(axes, expectation(weights, possible, factor.logs, add))
         return result if partition is None else result.substitute(partition)
 
-    def _safe(self, factor: Factor, axes: Axes) -> Factor:
+    def _safe(self, factor: Factor, find: Callable[[], Factor]) -> Factor:
         """Where a term is finite in every possible state. Successive levels often agree on that."""
         finite, last = factor.base.mask, self._last_safe
         if last is None or last[0] != factor.axes or not np.array_equal(last[1], finite):
-            risks = words(factor.axes, ~finite, self._inner)
-            safe = Factor(axes, disjoint(self._open_bits, risks, axes))
-            self._last_safe = last = (factor.axes, finite, safe)
+            self._last_safe = last = (factor.axes, finite, find())
         return last[2]
 
-    def _expect_where(self, safe: Factor, factor: Factor, add: Sum) -> Factor:
+    def _safe_by_bits(self, factor: Factor, axes: Axes) -> Factor:
+        risks = words(factor.axes, ~factor.base.mask, self._inner)
+        return Factor(axes, disjoint(self._open_bits, risks, axes))
+
+    def _expect_where(
+        self, safe: Factor, factor: Factor, few: SomeCells | None, mean: Callable[[Array], Array]
+    ) -> Factor:
         """A large table of expectations, worked out only where it is finite."""
-        amounts, weights = logspace.finite(factor.logs), self._whole[0]
+        amounts = logspace.finite(factor.logs)
         if safe.base.full:
-            return Factor(safe.axes, settle(add(weights, amounts)))
-        entries = SomeCells(safe.axes, safe.base)
-        mean = products_at(entries, self._rows, as_rows(amounts, factor.axes, self._inner))
-        if mean is None:
-            mean = add(weights, amounts).take(safe.base.places)
-        return entries.factor(settle(mean))
+            return Factor(safe.axes, settle(mean(amounts)))
+        entries, means = SomeCells(safe.axes, safe.base), None
+        terms = entries.count * cells(self._inner) + 4 * cells(self._axes)  # with the rows to make
+        if few is None or quicker(terms, 20 * safe.base.size):
+            means = products_at(entries, self._rows, as_rows(amounts, factor.axes, self._inner))
+        if means is None:
+            means = mean(amounts).take(safe.base.places)
+        return entries.factor(settle(means))
 
     @lazy
     def _whole(self) -> tuple[Array, Array]:
