@@ -36,7 +36,8 @@ class Cells:
         for factor in factors:
             if not (factor.base.full or isinstance(factor.base, Repeated)):
                 copies = size // factor.base.size  # making them takes a sort
-                count = factor.base.count * (1 if copies == 1 else 8 * copies)
+                each = 8 * copies if copies > 1 else 0.5 if isinstance(factor.base, Sparse) else 1
+                count = factor.base.count * each
                 if count < fewest:
                     best, fewest = factor, count
         if best is None or not quicker(2 * fewest, size):
@@ -141,7 +142,7 @@ class SomeCells(Cells):
             runs = self.support.derived(
                 ("runs", self.axes, rows), lambda: Runs(self.places(rows), cells(rows))
             )
-            return runs, runs.pieces(self.places(columns))
+            return runs, runs.pieces(self.places(columns))(slice(None))
 
         return self.support.derived(("pieces", self.axes, rows, columns), make)
 

@@ -10,8 +10,10 @@ from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, align, cells, fill, flatten, reorder, shape, union, within
 from grice.maths.einsum import Operand
 from grice.maths.factor import Factor, operands
+from grice.maths.forms import Places
 from grice.maths.parallel import in_blocks, in_parallel, quicker, slices
 from grice.maths.repeated import Repeated
+from grice.maths.storage import Storage
 
 _MOST_BITS = 8
 
@@ -115,19 +117,19 @@ def words(axes: Axes, mask: Array, packed: Axes) -> Operand:
     return others, np.ascontiguousarray(np.moveaxis(padded, -1, 0))
 
 
-def disjoint(left: Operand, right: Operand, axes: Axes) -> Array:
+def disjoint(left: Operand, right: Operand, axes: Axes) -> Storage:
     """Whether two tables of `words` have no bit in common, over the axes of both."""
-    result, cut = np.empty(shape(axes), bool), max(axes, key=lambda axis: min(axis.size, 64))
+    cut, step = axes[0], cells(axes[1:])
 
-    def work(block: slice) -> None:
+    def work(block: slice) -> Array:
         one, other = (
-            [align(word, own, axes)[within(axes, cut, block) if cut in own else ...] for word in w]
-            for own, w in (left, right)
+            [align(word, own, axes)[block if cut in own else ...] for word in table]
+            for own, table in (left, right)
         )
         common = one[0] & other[0]
         for first, second in zip(one[1:], other[1:], strict=True):
             common |= first & second
-        np.equal(common, 0, out=result[within(axes, cut, block)])
+        return np.flatnonzero(common == 0) + block.start * step
 
-    in_blocks(work, cut.size, cells(axes) // cut.size * left[1].itemsize // 4 + 1)
-    return result
+    places = in_blocks(work, cut.size, step * left[1].itemsize // 4 + 1)
+    return Places(shape(axes), np.concatenate(places))

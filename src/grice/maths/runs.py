@@ -25,33 +25,41 @@ class Runs:
         even = 0 < longest <= _LONGEST and 2 * longest * filled <= 3 * len(codes)
         self.length = longest if even else piece_length(len(codes), filled)
         self._pieces = pieces = -(-lengths // self.length)
-        self.owners = np.repeat(np.arange(count), pieces)
-        """The code of each piece."""
+        self._owners = np.repeat(np.arange(count), pieces)
         self._firsts = np.cumsum(pieces) - pieces
-        steps = np.arange(len(self.owners)) - self._firsts[self.owners]
-        starts = edges[self.owners] + steps * self.length
-        used = np.minimum(edges[self.owners + 1] - starts, self.length)
+        steps = np.arange(len(self._owners)) - self._firsts[self._owners]
+        starts = edges[self._owners] + steps * self.length
+        used = np.minimum(edges[self._owners + 1] - starts, self.length)
+        self._edges = np.append(starts, len(codes))
         self._starts = np.minimum(starts, len(codes) - self.length)  # the last ones pad in front
         before = np.tri(self.length + 1, self.length, -1, bool)
         skipped = starts - self._starts
         self.real = before.take(skipped + used, axis=0) > before.take(skipped, axis=0)
         """Which places, over [piece, length], are not padding."""
 
-    def pieces(self, values: Array) -> Array:
-        """A number for each entry, over [piece, length]. The padding holds those of others."""
+    def pieces(self, values: Array) -> Callable[[slice], Array]:
+        """A number for each entry, for any block of pieces. The padding holds those of others."""
         ranked = values if self._order is None else values.take(self._order)
         last = len(values) - self.length
         windows = as_strided(ranked, (last + 1, self.length), ranked.strides * 2)
-        return windows[self._starts]
+        return lambda block: windows[self._starts[block]]
 
-    def entries(self, pieces: Array) -> Array:
-        """The inverse of `pieces`."""
-        ranked = pieces[self.real]
+    def inner_products(self, vectors: Array, picks: Array, matrix: Array) -> Array:
+        """For each entry, the vector of its code times the row that it picks."""
+        ranked = np.empty(self._edges[-1])
+
+        def work(block: slice) -> None:
+            rows = matrix.take(picks[block], 0, mode="wrap")
+            products = rows @ vectors.take(self._owners[block], 0)[:, :, None]
+            entries = slice(self._edges[block.start], self._edges[block.stop])
+            ranked[entries] = products[:, :, 0][self.real[block]]
+
+        in_blocks(work, len(picks), 2 * self.length * matrix.shape[1])
         if self._order is None:
             return ranked
-        values = np.empty_like(ranked)
-        values[self._order] = ranked
-        return values
+        products = np.empty_like(ranked)
+        products[self._order] = ranked
+        return products
 
     def combine(self, weights: Callable[[slice], Array], picks: Array, matrix: Array) -> Array:
         """For each code, Σ weight · row, from weights and picks of rows that come in pieces."""

@@ -86,7 +86,7 @@ def sum_of_rows(
     places = [entries.runs(own, named)[1] for named, _ in scales]
     terms = runs.pieces(values)
     sums = runs.combine(
-        lambda block: _scaled(terms[block] * runs.real[block], scales, places, block),
+        lambda block: _scaled(terms(block) * runs.real[block], scales, places, block),
         picks,
         matrix[1],
     )
@@ -103,7 +103,8 @@ def _scaled(terms: Array, scales: Sequence[Operand], places: Sequence[Array], at
 def grouped_rows(matrix: Array, codes: Array, count: int) -> Array:
     """For each of so many codes, the sum of the rows that have it."""
     runs = Runs(codes, count)
-    return runs.combine(lambda at: runs.real[at] * 1.0, runs.pieces(np.arange(len(codes))), matrix)
+    picks = runs.pieces(np.arange(len(codes)))(slice(None))
+    return runs.combine(lambda block: runs.real[block] * 1.0, picks, matrix)
 
 
 def products_at(entries: SomeCells, left: Rows, right: Rows) -> Array | None:
@@ -113,14 +114,7 @@ def products_at(entries: SomeCells, left: Rows, right: Rows) -> Array | None:
     if not _worth_runs(entries.count, cells(entries.axes), len(few), width):
         return None
     runs, places = entries.runs(rows, columns)
-    products = np.empty((*places.shape, 1))
-
-    def work(block: slice) -> None:
-        vectors = few.take(runs.owners[block], 0)[:, :, None]
-        np.matmul(many.take(places[block], 0, mode="wrap"), vectors, out=products[block])
-
-    in_blocks(work, len(places), 2 * runs.length * width)
-    return runs.entries(products[:, :, 0])
+    return runs.inner_products(few, places, many)
 
 
 def repeated_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array | None:
