@@ -27,6 +27,12 @@ def markdown(
             results, "process_seconds", _time, against_memo
         ),
         "Peak memory": _costs(results, "peak_bytes", _memory, against_memo),
+        "A warm answer under JAX, in float64": _costs(
+            [result for result in results if "jit" in result.costs],
+            "warm_seconds",
+            _time,
+            [("memo64", "jit")],
+        ),
         "Largest total variation distance from the first tool's answers": _distances(results),
         "Scaling of a Game": _scaling(steps),
         "Targets": _table(["target", "bound", "worst", "verdict"], map(_target_row, targets)),
@@ -41,17 +47,19 @@ def _costs(
     show: Callable[[float], str],
     pairs: Sequence[tuple[str, str]],
 ) -> str:
+    shown = [tool for tool in TOOLS if any(tool in pair for pair in pairs)]
+
     def row(result):
         figures = {tool: show(getattr(cost, figure)) for tool, cost in result.costs.items()}
         return [
             result.name,
             f"{result.size}: {result.shape}",
-            *(figures.get(tool, NOT_MEASURED) for tool in TOOLS),
+            *(figures.get(tool, NOT_MEASURED) for tool in shown),
             *(_times(ratio(result, figure, *pair)) for pair in pairs),
         ]
 
     ratios = [f"{TOOLS[peer]} ÷ {TOOLS[ours]}" for peer, ours in pairs]
-    return _table(["workload", "size", *TOOLS.values(), *ratios], map(row, results))
+    return _table(["workload", "size", *map(TOOLS.get, shown), *ratios], map(row, results))
 
 
 def _distances(results: Sequence[Result]) -> str:

@@ -18,7 +18,16 @@ from workloads import Workload
 
 HERE = Path(__file__).resolve().parent
 
-TOOLS = {"game": "grice Game", "agents": "grice Agents", "memo": "memo", "webppl": "WebPPL"}
+TOOLS = {
+    "game": "grice Game",
+    "agents": "grice Agents",
+    "memo": "memo",
+    "webppl": "WebPPL",
+    "jit": "grice under jit",
+    "memo64": "memo in float64",
+}
+
+_PACKAGES = {"memo": "memo", "memo64": "memo", "jit": "jax"}
 
 
 @dataclass(frozen=True)
@@ -33,11 +42,13 @@ class Cost:
 def is_installed(tool: str) -> bool:
     if tool == "webppl":
         return find_webppl() is not None
-    return find_spec("memo" if tool == "memo" else "grice") is not None
+    return find_spec(_PACKAGES.get(tool, "grice")) is not None
 
 
 def takes(tool: str, workload: Workload) -> bool:
-    """The tools that enumerate value by value are spared the large workloads."""
+    """Those that enumerate value by value are spared the large workloads; two take only those."""
+    if tool in ("jit", "memo64"):
+        return workload.size == "large"
     return tool in ("game", "memo") or workload.size != "large"
 
 
@@ -47,7 +58,7 @@ def run(
     """What one process cost, and its answer at each value of the parameter."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        job = {"model": workload.model, "parameters": parameters, **workload.settings}
+        job = {"model": workload.model, "tool": tool, "parameters": parameters, **workload.settings}
         (folder / "job.json").write_text(json.dumps(job))
         prepare = _prepare_webppl if tool == "webppl" else _prepare_python
         process = measure(prepare(tool, workload.model, arrays, folder), cwd=HERE)
@@ -63,8 +74,8 @@ def _prepare_python(tool: str, model: str, arrays: Arrays, folder: Path) -> list
             for name, array in arrays.items()
         }
     np.savez(folder / "inputs.npz", **arrays)
-    modules = {"game": "game_models", "agents": "agent_models", "memo": f"memo_models.{model}"}
-    return [sys.executable, "-m", modules[tool], folder]
+    modules = {"game": "game_models", "agents": "agent_models", "jit": "jit_models"}
+    return [sys.executable, "-m", modules.get(tool, f"memo_models.{model}"), folder]
 
 
 def _prepare_webppl(tool: str, model: str, arrays: Arrays, folder: Path) -> list[str | Path]:

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 
 def read_job() -> dict:
-    """The model's name, its settings and the values of its parameter."""
+    """The names of the model and the tool, the settings, and the values of the parameter."""
     return json.loads(Path(sys.argv[1], "job.json").read_text())
 
 

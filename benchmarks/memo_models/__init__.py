@@ -17,6 +17,8 @@ import jax.numpy as jnp
 
 import worker
 
+jax.config.update("jax_enable_x64", worker.read_job()["tool"] == "memo64")
+
 
 def read_inputs() -> dict[str, jax.Array]:
     return {name: jnp.asarray(array) for name, array in worker.read_inputs().items()}
