@@ -1,6 +1,7 @@
 """Expected utility: the mean of each term under what an agent believes."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 
 import numpy as np
 
@@ -64,42 +65,43 @@ class Credence:
         """The `expectation` of a term."""
         every = union([self._axes, factor.axes])
         kept = afford(tuple([a for a in every if a not in self._unknown or a in self._parents]))
-        axes, partition = kept, self._partition
-        if partition is not None:
-            axes = union([set(kept) - set(self._parents), [partition.axis]])
+        axes = kept
+        if self._partition is not None:
+            axes = union([set(kept) - set(self._parents), [self._partition.axis]])
         traced = factor.base.jax or self._probabilities.jax
         few = None if traced else self._few
-        few = few if few is not None and suits_rows(few, factor.axes, kept) else None
-
-        def add(weights: Array, values: Array) -> Array:
-            if few is None:
-                sums = einsum([(self._axes, weights), (factor.axes, values)], kept)
-            else:
-                extra = tuple([axis for axis in factor.axes if axis not in self._axes])
-                sums = sum_of_rows(
-                    few, weights * 1.0, [], as_rows(values, factor.axes, extra), kept
-                )
-            if partition is None:
-                return sums
-            outer, flat = flatten(sums, kept, self._parents)
-            pooled = Segments(partition.codes.reshape(-1), partition.axis.size).sum(flat)
-            return canonical(pooled, (*outer, partition.axis))[1]
-
+        if few is not None and not suits_rows(few, factor.axes, kept):
+            few = None
         weights, possible = self._whole if few is None else self._listed
+        add = partial(self._add, few, factor.axes, kept)
 
         def safe() -> Factor:
             return Factor(axes, add(possible, ~factor.base.mask) == 0)
 
-        if partition is None and not traced and cells(kept) > SMALL and not factor.base.full:
-            found = self._safe(factor, safe if few else lambda: self._safe_by_bits(factor, kept))
-            if factor.base.boolean:
-                return found
-            return self._expect_where(found, factor, few, lambda values: add(weights, values))
-        if factor.base.boolean:
+        if self._partition is None and not traced and cells(kept) > SMALL and not factor.base.full:
+            result = self._safe(factor, safe if few else partial(self._safe_by_bits, factor, kept))
+            if not factor.base.boolean:
+                result = self._expect_where(result, factor, few, partial(add, weights))
+        elif factor.base.boolean:
             result = safe()
         else:
             result = Factor(axes, expectation(weights, possible, factor.logs, add))
-        return result if partition is None else result.substitute(partition)
+        return result if self._partition is None else result.substitute(self._partition)
+
+    def _add(
+        self, few: SomeCells | None, axes: Axes, kept: Axes, weights: Array, values: Array
+    ) -> Array:
+        """Σ weights · values in each position. The weights are whole, or listed at a `few`."""
+        if few is None:
+            sums = einsum([(self._axes, weights), (axes, values)], kept)
+        else:
+            extra = tuple([axis for axis in axes if axis not in self._axes])
+            sums = sum_of_rows(few, weights * 1.0, [], as_rows(values, axes, extra), kept)
+        if self._partition is None:
+            return sums
+        cell, _, codes = self._partition
+        outer, flat = flatten(sums, kept, self._parents)
+        return canonical(Segments(codes.reshape(-1), cell.size).sum(flat), (*outer, cell))[1]
 
     def _safe(self, factor: Factor, find: Callable[[], Factor]) -> Factor:
         """Where a term is finite in every possible state. Successive levels often agree on that."""

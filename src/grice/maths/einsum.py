@@ -16,8 +16,7 @@ Operand: TypeAlias = tuple[Axes, Array]
 """An array with its axes. Of a large one, only that it can be sliced is asked."""
 
 _Step: TypeAlias = tuple[int, int, Callable[..., Array], int | None]
-"""Two operands, of which the result replaces the first; how to combine them; and one of them that
-could hold their plain product."""
+"""Two operands, how to combine them, and one that could hold their product."""
 
 
 def einsum(operands: Sequence[Operand], kept: Axes, most: float | None = None) -> Array:
