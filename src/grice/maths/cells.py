@@ -89,7 +89,7 @@ class SomeCells(Cells):
                 return np.float64(0)
             logs = base.values if base.support is self.support else base.values.take(picked)
         elif base.size < self.count:
-            return np.take(factor.logs, self.places(factor.axes))
+            return self.support.looked_up(factor.logs, self._numbered(factor.axes))
         else:
             logs = base.logs_at(self.places(factor.axes))
         return logs if factor.power == 1 else logs * factor.power
@@ -120,7 +120,10 @@ class SomeCells(Cells):
 
     def places(self, axes: Axes) -> Array:
         """Each entry's flat position in a table over some of the axes."""
-        return self.support.coordinates(tuple([self.axes.index(axis) for axis in axes]))
+        return self.support.coordinates(self._numbered(axes))
+
+    def _numbered(self, axes: Axes) -> tuple[int, ...]:
+        return tuple([self.axes.index(axis) for axis in axes])
 
     def offsets(self, axes: Axes, target: Axes) -> Array:
         """What some of its axes add to each entry's flat position in a table over `target`."""

@@ -148,7 +148,20 @@ class Storage:
             return self.places
         return self.support.derived(along, lambda: self._find_coordinates(along))
 
+    def looked_up(self, table: Array, along: tuple[int, ...]) -> Array:
+        """For each of the `places`, its entry in a table over just some of the axes."""
+        if along != (0,):
+            return np.take(table, self.coordinates(along))
+        return np.repeat(table, self.support._row_counts)  # several times as quick
+
+    @lazy
+    def _row_counts(self) -> Array:
+        edges = self.places.searchsorted(np.arange(self.shape[0] + 1) * prod(self.shape[1:]))
+        return edges[1:] - edges[:-1]
+
     def _find_coordinates(self, along: tuple[int, ...]) -> Array:
+        if along == (0,):
+            return self.looked_up(np.arange(self.shape[0]), along)
         if len(along) != 1:
             found = np.zeros_like(self.places)
             for at in along:
@@ -157,8 +170,6 @@ class Storage:
         (at,) = along
         step = prod(self.shape[at + 1 :])
         found = self.places // step if step > 1 else self.places
-        if not at:
-            return found
         return found - self.coordinates(tuple(range(at))) * self.shape[at]
 
     def derived(self, key: Hashable, make: Callable[[], T], version: object = None) -> T:
