@@ -29,7 +29,7 @@ def steps(side: int, seed: int) -> dict[str, float]:
 
     def declare():
         meanings = Table(arrays["meaning"], utterance=labels, state=labels)
-        return Game(Dist(labels, arrays["prior"]), meanings, alpha=1.5)
+        return Game(Dist(labels, arrays["prior"]), meanings, alpha=1.5, cost=arrays["cost"])
 
     def tabulate_function():
         return Game(labels, lambda utterance, state: state >= utterance, utterances=labels)
