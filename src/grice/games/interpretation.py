@@ -109,13 +109,13 @@ class Interpretation:
         kept = union([*known, *(topic.axes for topic in topics)])
         if cells(kept) > 2 * max([cells(union([*known, topic.axes])) for topic in topics]):
             return self
+        return self.recall(
+            ("narrowed", kept), lambda: self._with([branch.keep(kept) for branch in self.branches])
+        )
+
+    def _with(self, branches: Sequence[Product]) -> "Interpretation":
         told = [variable.name for variable in self.told]
-
-        def narrow() -> Interpretation:
-            branches = [branch.keep(kept) for branch in self.branches]
-            return Interpretation(self.scope, self.utterance, told, branches, self._covers)
-
-        return self.recall(("narrowed", kept), narrow)
+        return Interpretation(self.scope, self.utterance, told, branches, self._covers)
 
     def of_truth(self, table: Product, topic: Sequence[Variable] = ()) -> Product:
         """A table over a topic's answers, rewritten as one over the world, at the true answer."""
@@ -136,7 +136,7 @@ class Interpretation:
         told = [variable.name for variable in self.told]
         surprised = self.of_truth(Product.of(self.expected.axes, ~self.expected.possible()))
         fallback = _given(prior, self.scope, told) * likelihood * surprised
-        return Interpretation(self.scope, self.utterance, told, [*self.branches, fallback])
+        return self._with([*self.branches, fallback])
 
     def guessing(self, names: Sequence[str]) -> "Interpretation":
         """The same hearer, who then commits to the likeliest values of some variables."""
@@ -144,8 +144,7 @@ class Interpretation:
         belief = self.posterior(topic, sharp=True)
         guess = choose(belief, belief, Product(), self.unknown(topic), None)
         shift = self.of_truth((guess * belief.reciprocal()).tidy(), topic)
-        told = [variable.name for variable in self.told]
-        return Interpretation(self.scope, self.utterance, told, [b * shift for b in self.branches])
+        return self._with([branch * shift for branch in self.branches])
 
     def belief(self, heard: int, index: Mapping[Axis, int], mask: Product) -> Belief | None:
         """His belief after an utterance, given some values; None if he thought that impossible."""

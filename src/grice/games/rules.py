@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from grice.errors import GriceError, brief, capital, check_settings, listed, suggest
+from grice.errors import GriceError, brief, check_settings, listed, suggest
+from grice.games.alternatives import check_alternatives, read_menu
 from grice.games.goals import Goals
 from grice.games.interpretation import Interpretation
 from grice.games.knowledge import Knowledge
@@ -18,7 +19,6 @@ from grice.games.world import World
 from grice.maths.arrays import Array
 from grice.maths.factor import logs_factor
 from grice.maths.product import Product
-from grice.probability.domain import as_list
 from grice.probability.numbers import Kind, is_number, rationality
 
 T = TypeVar("T")
@@ -193,16 +193,10 @@ class Rules:
         alternatives, words = self.declared["alternatives"], self.utterance.domain
         if alternatives is None:
             return []
-        if not isinstance(alternatives, Mapping):
-            raise GriceError(
-                f"alternatives must be a dict, {{utterance: [...]}}, not {brief(alternatives)}."
-            )
+        check_alternatives(alternatives)
         menu_of = dict.fromkeys(range(len(words)), frozenset(range(len(words))))
         for word, others in alternatives.items():
-            own, what = words.position(word, "an utterance"), f"the alternatives of {brief(word)}"
-            kind = f"an utterance, in {what}"
-            others = as_list(others, capital(what))
-            menu_of[own] = frozenset([own, *(words.position(other, kind) for other in others)])
+            menu_of[words.position(word, "an utterance")] = read_menu(words, word, others)
         owners: dict[frozenset[int], list[int]] = {}
         for own, menu in menu_of.items():
             owners.setdefault(menu, []).append(own)

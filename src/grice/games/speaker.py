@@ -15,9 +15,9 @@ from grice.games.position import Position
 from grice.games.reasons import Decision
 from grice.games.rules import SPEAKER_SETTINGS, Rules
 from grice.games.variable import project
-from grice.maths.arrays import Array, is_jax
+from grice.maths.arrays import Array
 from grice.maths.axes import Axis, Coding
-from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.logspace import vanishes
 from grice.maths.product import Product
 from grice.probability.conditional import Conditional
 from grice.probability.dist import Dist
@@ -165,7 +165,7 @@ class Speaker(Level[Policy]):
         return choices.substitute(back) * Product.of(utterance.axes, np.isin(every, places))
 
     def _distribution(self, logs: Array, known: Mapping[str, Value]) -> Dist:
-        if not is_jax(logs) and logs.max() == IMPOSSIBLE:
+        if vanishes(logs):
             raise NoOptionError(
                 f"{self._name} has no option when she knows {facts(known) or 'nothing'}: every "
                 "utterance has utility −∞. Add a null utterance, one that is always true, and "

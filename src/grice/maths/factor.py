@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
-from grice.maths.axes import Axes, Axis, Coding, Rows, as_rows, canonical, cells
+from grice.maths.axes import Axes, Axis, Coding, Rows, align, as_rows, canonical, cells, shape
 from grice.maths.einsum import Operand
 from grice.maths.forms import Logs, Truths, Weights
 from grice.maths.logspace import LARGEST
@@ -120,6 +122,14 @@ def operands(factors: Sequence[Factor]) -> list[Operand]:
         else:
             merged[axes] = merged[axes] * kernel if axes in merged else kernel
     return [*merged.items(), *apart]
+
+
+def kernel_product(factors: Sequence[Factor], axes: Axes) -> Array:
+    """The product of the factors' kernels, as a new contiguous array over those axes."""
+    product = np.ones(shape(axes))
+    for own, kernel in operands(factors):
+        product *= align(kernel[...], own, axes)
+    return product
 
 
 def weights_factor(axes: Axes, weights: Array) -> Factor:

@@ -95,10 +95,10 @@ class Weights(_Dense):
 
     @lazy
     def logs(self) -> Array:
-        if self.size > SMALL and 2 * self.count < self.size:  # log 0 is slow
-            return Sparse(self.support, np.log(self.array[self.mask])).logs
         if self.size <= SMALL:
             return logspace.log(self.array)
+        if 2 * self.count < self.size:  # log 0 is slow
+            return Sparse(self.support, np.log(self.array[self.mask])).logs
         flat, logs = self.array.reshape(-1), np.empty(self.size)
         in_blocks(lambda block: np.copyto(logs[block], logspace.log(flat[block])), self.size, 4)
         return logs.reshape(self.shape)

@@ -9,7 +9,7 @@ import numpy as np
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis, align, cells, fill, flatten, reorder, shape, union, within
 from grice.maths.einsum import Operand
-from grice.maths.factor import Factor, operands
+from grice.maths.factor import Factor, kernel_product
 from grice.maths.forms import Places
 from grice.maths.parallel import in_blocks, in_parallel, quicker, slices
 from grice.maths.repeated import Repeated
@@ -41,10 +41,8 @@ def packed_sum(truths: Factor, others: Sequence[Factor], kept: Axes) -> Array | 
         ("packed", own, kept, batch), lambda: _Packing(truths, summed, kept, batch, bits)
     )
     axes = union([summed, batch])
-    weights = np.ones(shape(axes))
-    for named, array in operands(others):
-        weights *= align(array, named, axes)
-    return packing.sum(reorder(weights, axes, summed + batch).reshape(terms, *shape(batch)))
+    weights = reorder(kernel_product(others, axes), axes, summed + batch)
+    return packing.sum(weights.reshape(terms, *shape(batch)))
 
 
 class _Packing:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from grice.maths.arrays import Array
-from grice.maths.axes import Axes, Axis, Rows, align, canonical, cells, fill, offsets, shape, union
+from grice.maths.axes import Axes, Axis, Rows, canonical, cells, fill, offsets, shape, union
 from grice.maths.cells import SomeCells
 from grice.maths.einsum import Operand, einsum
-from grice.maths.factor import Factor, operands
+from grice.maths.factor import Factor, kernel_product, operands
 from grice.maths.groups import Segments
 from grice.maths.parallel import BLOCK, SMALL, in_blocks, quicker
 from grice.maths.repeated import Repeated
@@ -139,11 +139,8 @@ def repeated_sum(largest: Factor, others: Sequence[Factor], kept: Axes) -> Array
     if not quicker(np.minimum(apart, together).sum() + 30 * len(codes), len(codes) * cells(across)):
         return None
     down = tuple([axis for axis in linked if axis in kept])
-    weights = np.ones(shape(linked))
-    for axes, array in operands(others):
-        weights *= align(array[...], axes, linked)
     targets = fill(np.arange(cells(down)).reshape(shape(down)), down, linked).ravel()
-    links = _Matrix(down, targets, codes, weights.ravel())
+    links = _Matrix(down, targets, codes, kernel_product(others, linked).ravel())
     table = _Matrix(across, entries.places(across), rows, source.positives(largest.power))
     heavy = apart > together
     sums = _dense_product(links, table, heavy, kept) if heavy.any() else np.zeros(shape(kept))

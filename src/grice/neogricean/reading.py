@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from grice import limits
-from grice.errors import GriceError, brief, capital, listed
+from grice.errors import GriceError, brief, listed
+from grice.games.alternatives import check_alternatives, read_menu
 from grice.games.game import Game
 from grice.language.lexica import as_lexicon
 from grice.language.semantics import Truth
 from grice.language.states import as_set
-from grice.probability.domain import Domain, as_list
+from grice.probability.domain import Domain
 from grice.probability.table import Table
 
 Meanings: TypeAlias = Mapping[Any, Any] | Game | Table
@@ -36,10 +37,7 @@ class Language:
         """The positions of an utterance's alternatives, its own among them."""
         if word not in self.alternatives:
             return list(range(len(self.words)))
-        what = f"the alternatives of {brief(self.words.values[word])}"
-        others = as_list(self.alternatives[word], capital(what))
-        kind = f"an utterance, in {what}"
-        return sorted({word, *(self.words.position(other, kind) for other in others)})
+        return sorted(read_menu(self.words, self.words.values[word], self.alternatives[word]))
 
     def contrast(self, utterance: Any) -> tuple[Truth, list[Any], Truth]:
         """Where an utterance is true, its other alternatives, and where each of those is."""
@@ -65,10 +63,7 @@ def read(meanings: Meanings, alternatives: Alternatives) -> Language:
             alternatives = meanings.alternatives
         meanings = meanings.meanings
     words, axes, truth = _tabled(meanings) if isinstance(meanings, Table) else _listed(meanings)
-    if not isinstance(alternatives, Mapping | None):
-        raise GriceError(
-            f"alternatives must be a dict, {{utterance: [...]}}, not {brief(alternatives)}."
-        )
+    check_alternatives(alternatives)
     menus = {words.position(u, "an utterance"): menu for u, menu in (alternatives or {}).items()}
     return Language(words, axes, truth, menus)
 
