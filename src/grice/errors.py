@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from importlib import import_module
 from itertools import islice
+from numbers import Integral
 from typing import Any
 
 
@@ -69,6 +70,13 @@ def check_settings(given: Iterable[str], allowed: Collection[str], who: str) -> 
             raise GriceError(
                 f"{who} has no setting {name!r}. {suggest(name, allowed, len(allowed))}"
             )
+
+
+def check_whole(least: int, **settings: object) -> None:
+    """Refuse a setting that is not a whole number of at least that size."""
+    for name, given in settings.items():
+        if not isinstance(given, Integral) or int(given) < least:
+            raise GriceError(f"{name} must be a whole number, {least} or more, not {brief(given)}.")
 
 
 def require(module: str, extra: str, purpose: str) -> Any:

@@ -3,12 +3,11 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from math import log
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from grice.errors import GriceError, brief, listed
+from grice.errors import check_whole, listed
 from grice.fitting.evidence import Evidence, integrate
 from grice.fitting.predictions import Predictions
 from grice.fitting.problem import Model, Problem, computing
@@ -57,12 +56,6 @@ def fit(
     check_whole(0, seed=seed)
     tasks = read_tasks(data, response=response, count=count, columns=columns)
     return Fit(Problem(model, tasks, params, seed), starts)
-
-
-def check_whole(least: int, **settings: object) -> None:
-    for name, given in settings.items():
-        if not isinstance(given, Integral) or int(given) < least:
-            raise GriceError(f"{name} must be a whole number, {least} or more, not {brief(given)}.")
 
 
 class Fit(Result):

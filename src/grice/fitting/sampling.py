@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from grice import limits
-from grice.errors import GriceError, brief, listed, require
+from grice.errors import GriceError, brief, check_whole, listed, require
 from grice.fitting.diagnostics import Loo, import_arviz, inference_data, leave_one_out, summary
-from grice.fitting.estimate import check_whole
 from grice.fitting.predictions import Predictions
 from grice.fitting.problem import Model, Problem, computing
 from grice.fitting.result import Result

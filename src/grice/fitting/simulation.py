@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from grice import limits
-from grice.errors import GriceError, facts
-from grice.fitting.estimate import check_whole
+from grice.errors import GriceError, check_whole, facts
 from grice.fitting.links import connect
 from grice.fitting.parameters import check_names
 from grice.fitting.problem import Model, computing

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import combinations
 from math import comb
-from numbers import Integral
 from typing import Any
 
 from grice import limits
-from grice.errors import GriceError, brief
+from grice.errors import GriceError, check_whole
 from grice.games.world import World
 from grice.probability.dist import as_dist
 from grice.probability.domain import as_list
@@ -46,8 +45,8 @@ def information_states(states: Any, *, largest: int | None = None) -> list[froze
     """
     members = as_states(states)
     as_set(members, "Information states")
-    if largest is not None and (not isinstance(largest, Integral) or largest < 1):
-        raise GriceError(f"largest must be a whole number, 1 or more, not {brief(largest)}.")
+    if largest is not None:
+        check_whole(1, largest=largest)
     sizes = range(1, min(largest or len(members), len(members)) + 1)
     total = 0
     for size in sizes:

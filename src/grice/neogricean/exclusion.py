@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import compress
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from grice import limits
-from grice.errors import GriceError, brief
+from grice.errors import GriceError, brief, check_whole
 from grice.language import alternatives as structural_alternatives
 from grice.language.semantics import Model, Truth
 from grice.language.sentence import Sentence, as_sentence, as_sentences
@@ -40,8 +39,7 @@ def exhaustify(
     >>> exhaustify({"some": {1, 2}, "all": {2}})
     {'some': frozenset({1}), 'all': frozenset({2})}
     """
-    if not isinstance(times, Integral) or times < 0:
-        raise GriceError(f"times must be a whole number, 0 or more, not {brief(times)}.")
+    check_whole(0, times=times)
     language = read(meanings, alternatives)
     owners: dict[tuple[int, ...], list[int]] = {}
     for word in range(len(language.words)):
