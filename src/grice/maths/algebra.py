@@ -21,10 +21,11 @@ from grice.maths.cells import (
     scattered,
     sparse,
 )
-from grice.maths.contraction import any_out, count, kernels, masked, sum_out, total
+from grice.maths.contraction import any_out, count, kernels, sum_out
 from grice.maths.einsum import Operand, einsum, einsum_at, reach
 from grice.maths.factor import Base, Factored
 from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.logsums import masked, total
 
 
 def load(

@@ -1,9 +1,7 @@
-"""Floating-point arithmetics, on NumPy or JAX, and how each notices that it has lost its digits."""
+"""Float64, on NumPy or JAX, with a bound that shows when it has lost its digits."""
 
 from collections.abc import Sequence
-from functools import reduce
 from math import inf, log, sqrt
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -12,11 +10,11 @@ from grice.maths import logspace
 from grice.maths.arrays import Array, constant, is_jax, larger, namespace, scalar
 from grice.maths.axes import Axes
 from grice.maths.blocks import exponentials
-from grice.maths.cells import Cells, dense, holds
+from grice.maths.cells import Cells
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.groups import Groups
-from grice.maths.logspace import IMPOSSIBLE, LARGEST
+from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.numbers import as_floats, close_together
 
 ROUNDING = 2.0**-53
@@ -139,7 +137,7 @@ class Arithmetic:
         matters = xp.minimum(weights.size, 1 + xp.log1p(terms * amounts.size))
         relative = weights.error + weights.relative * scalar(matters) + ROUNDING * (1 + sqrt(terms))
         relative = relative + amounts.relative
-        error = amounts.error + relative * (1 + 2 * _above(amounts))
+        error = amounts.error + relative * (1 + 2 * above(amounts))
         detail = larger(self._detail([weights], terms), amounts.detail)
         bound = amounts.size if is_jax(sums) else None
         return Factor(cells, Base(sums), 1.0, error, detail, bound, relative)
@@ -234,113 +232,6 @@ class Arithmetic:
         return detail + sum(map(self._span, inputs)) if self.ties and terms else detail
 
 
-class Perturbed(Arithmetic):
-    """Float64, beside two runs in which each result is moved at random by many roundings' worth.
-
-    A worst-case bound grows with every level, even where errors die down. These runs show how far
-    errors really grow (Vignes's stochastic arithmetic). They move an answer about a hundred times
-    as far as rounding does. Where balls are cheap, a further margin of ten is asked for. A `large`
-    game stays factored for as long as it can.
-    """
-
-    _NOISE = 32 * ROUNDING
-
-    def __init__(self, ties: bool, large: bool) -> None:
-        super().__init__(ties)
-        self.key, self._large = (Perturbed, ties, large), large
-        self._random = np.random.default_rng(0)
-
-    def load(self, cells: Cells, numbers: Array, in_logs: bool) -> Factor:
-        factor = super().load(cells, constant(numbers), in_logs)
-        return Factor(
-            cells, self._moved(cells, factor.logs, abs(factor.logs)), detail=factor.detail
-        )
-
-    def result(
-        self,
-        cells: Cells,
-        base: Base,
-        inputs: Sequence[Factor],
-        terms: int = 0,
-        addends: Sequence[Array] = (),
-    ) -> Factor:
-        if terms and addends:  # huge logarithms may round alike in all runs, and so look tied
-            doubtful = namespace(base.logs).expm1(base.logs[:1])
-            addends = [base.logs, *(logs[:1] * doubtful for logs in addends)]
-        sizes = sum([abs(logs[:1]) for logs in addends or [base.logs]], 1 + sqrt(terms) / 8)
-        if terms and self._large:
-            sizes = sizes + sum(map(_above, inputs))
-            if base.weights is not None:  # this keeps the constant apart
-                weights = self._moved(cells, base.weights, base.weights[:1] * sizes).logs
-                return Factor(
-                    cells, Base(None, weights, base.shift), detail=self._detail(inputs, terms)
-                )
-        return Factor(
-            cells, self._moved(cells, base.logs, sizes), detail=self._detail(inputs, terms)
-        )
-
-    def scaled(self, cells: Cells, factor: Factor, exponent: Factor) -> Factor:
-        if self._large and not exponent.axes and factor.size * exponent.size < 1e100:
-            power = factor.power * exponent.logs.item(0)
-            return Factor(cells, factor.base, power, detail=self._detail([factor, exponent], 0))
-        logs = self._times(cells, factor, exponent)
-        xp = namespace(logs)
-        # What overflows has lost every digit, so it differs widely between the runs.
-        ceiling = LARGEST * (1 - abs(self._noise(cells)) / self._NOISE / 2)
-        logs = xp.where(abs(logs) < LARGEST / 2, logs, xp.sign(logs) * ceiling)
-        return Factor(cells, Base(logs), detail=self._detail([factor, exponent], 0))
-
-    def plain(self, table: Factored) -> bool:
-        """Traced code would compile both ways, so it takes logarithms."""
-        return not table.traced
-
-    def multiplies_out(self, table: Factored, level: int | None) -> bool:
-        return not self._large
-
-    def cancels(self, factors: Sequence[Factor]) -> bool:
-        return bool(sum(map(_above, factors)) > 2000)
-
-    def vouch(self, table: Factored) -> bool:
-        """The errors of factors cancel each other, so only a whole table shows what is lost."""
-        return (len(table.factors) < 2 or not self._large) and super().vouch(table)
-
-    def error(self, table: Factored) -> Array:
-        """The same, relative to the size of those logarithms that are large."""
-        worst = 0.0
-        for factor in table.factors:
-            logs = factor.logs
-            shown = holds(
-                factor.cells, *[m for m in table.masks if set(m.axes) <= set(factor.axes)]
-            )
-            counted = logs.max(axis=0, keepdims=True) > -1e280
-            moved = abs(logs - logs[:1]) / (1 + abs(logs[:1]))
-            xp = namespace(moved, shown)
-            worst = worst + xp.where(counted if shown is None else counted & shown, moved, 0).max()
-        return worst / 4 if self._large else worst * 10
-
-    def _gap_error(self, utility: Factor, gaps: Array) -> Array:
-        gaps = logspace.finite(-gaps)
-        moved = abs(gaps - gaps[:1]).max(axis=0, keepdims=True)
-        return moved + self._NOISE * (1 + abs(utility.logs[:1]))
-
-    def _moved(self, cells: Cells, logs: Array, sizes: Array) -> Base:
-        """The logarithms in all three runs. The first is left as it is."""
-        if not self._large:
-            return Base(logs + self._noise(cells) * sizes)
-        # Whole rows move together, as equal numbers do, or a long sum would even it out.
-        along = [dense((axis,)) for axis in cells.axes] or [cells]
-        parts = [cells.take(own, self._noise(own) / len(along)) for own in along]
-        moved = reduce(add, parts)
-        moved *= sizes
-        moved += logs
-        return Base(moved)
-
-    def _noise(self, cells: Cells) -> Array:
-        noise = self._random.uniform(-self._NOISE, self._NOISE, (3, *cells.shape))
-        noise[0] = 0
-        return noise
-
-
 def _errors(factors: Sequence[Factor]) -> tuple[Array, Array]:
     """Bounds on the absolute and the relative error of the sum of some factors' logarithms.
 
@@ -353,11 +244,11 @@ def _errors(factors: Sequence[Factor]) -> tuple[Array, Array]:
     if is_jax(error + whole) or whole < 100 * ROUNDING:
         return error + whole, 0.0
     relative = max([factor.relative for factor in factors]) + 2 * ROUNDING
-    cancelled = 2 * relative * sum(map(_above, factors))
+    cancelled = 2 * relative * sum(map(above, factors))
     return (error + cancelled, relative) if 4 * cancelled < whole else (error + whole, 0.0)
 
 
-def _above(factor: Factor) -> Array:
+def above(factor: Factor) -> Array:
     """How far its logarithms can be above 0."""
     traced = is_jax(factor.size) or is_jax(factor.base.stored)
     return factor.size if traced else max(factor.range[1], 0.0)

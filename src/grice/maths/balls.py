@@ -17,11 +17,11 @@ from grice.maths.arithmetic import LAST_PLACES, Arithmetic, Exhausted, shortfall
 from grice.maths.arrays import Array
 from grice.maths.axes import SMALL, Axes, size, union
 from grice.maths.cells import Cells, Mask, dense, sparse
-from grice.maths.contraction import masked, total
 from grice.maths.einsum import Operand, einsum, reach
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.groups import Groups
 from grice.maths.logspace import IMPOSSIBLE, LARGEST
+from grice.maths.logsums import masked, total
 from grice.maths.meant import Meant, meant
 
 _lock = Lock()  # python-flint has one precision for all threads

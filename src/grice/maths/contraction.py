@@ -1,45 +1,24 @@
-"""Products and sums of factors: on ordinary numbers where those have the range, else in logs."""
+"""Sums of products of factors: on ordinary numbers where those have the range, else in logs."""
 
 from collections.abc import Sequence
 from copy import copy
-from functools import reduce
-from itertools import starmap
-from operator import add
 
 import numpy as np
 
-from grice.maths import logspace
 from grice.maths.arithmetic import Arithmetic
 from grice.maths.arrays import Array, is_jax, namespace, unless
-from grice.maths.axes import SMALL, Axes, Axis, Coding, among, reorder, shape, size, union, without
+from grice.maths.axes import SMALL, Axes, among, size, union, without
 from grice.maths.cells import Cells, Mask, dense, holds, masks_of, remembered
 from grice.maths.einsum import Operand, einsum, reach
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.tiles import ROUNDINGS, TINY, log_product
+from grice.maths.logsums import as_matrix_product, in_logs
+from grice.maths.tiles import ROUNDINGS, TINY
 
 RANGE = 400.0
 """Logarithms that span no more than this make ordinary numbers that are not `TINY`."""
 
 _TINY_TRACED = 1e-100  # a second derivative divides by the square
-_AT_ONCE = 1 << 22
-
-
-def total(arithmetic: Arithmetic, factors: Sequence[Factor], cells: Cells) -> Factor:
-    """The factors multiplied out on some cells."""
-    if len(factors) == 1 and factors[0].cells is cells:
-        return factors[0]
-    arithmetic.spend(cells.count * len(factors) / 4)
-    ranked = sorted(factors, key=lambda factor: factor.cells.count)
-    addends = [cells.take(factor.cells, factor.logs) for factor in ranked]
-    logs = reduce(add, addends) if addends else np.zeros((1, *[1] * len(cells.shape)))
-    return arithmetic.result(cells, Base(cells.full(logs)), factors, addends=addends)
-
-
-def masked(logs: Array, cells: Cells, masks: Sequence[Mask]) -> Array:
-    """Logarithms on some cells, with −∞ where a mask does not hold."""
-    possible = holds(cells, *masks)
-    return logs if possible is None else namespace(logs, possible).where(possible, logs, IMPOSSIBLE)
 
 
 def sum_out(arithmetic: Arithmetic, table: Factored, over: Axes) -> Factored:
@@ -68,7 +47,7 @@ def _contract(arithmetic: Arithmetic, table: Factored, summed: Axes) -> Factored
     support = None if any(m.traced for m in table.masks) else support_of(summed, *table.masks)
     table, terms = arithmetic.showing(table, summed), size(summed)
     if not arithmetic.plain(table):
-        cells, logs = _in_logs(arithmetic, table, summed)
+        cells, logs = in_logs(arithmetic, table, summed)
     else:
         operands, shift = kernels(arithmetic, table, size(table.axes))
         cells, sums = arithmetic.einsum(operands, summed)
@@ -80,10 +59,10 @@ def _contract(arithmetic: Arithmetic, table: Factored, summed: Axes) -> Factored
             logs = _traced_logs(table, summed, cells, base)
         elif support is not None and (sums.dtype == object or base.extremes[0] >= TINY):
             return Factored(support, (arithmetic.result(cells, base, table.factors, terms),))
-        elif product := _as_matrix_product(arithmetic, table, summed):
+        elif product := as_matrix_product(arithmetic, table, summed):
             (cells, logs), terms = product, terms + ROUNDINGS
         else:
-            cells, logs = _in_logs(arithmetic, table, summed)
+            cells, logs = in_logs(arithmetic, table, summed)
     if support is None:
         support = masks_of(cells, logs[:1] != IMPOSSIBLE)
     if (possible := holds(cells, *support)) is not None:
@@ -103,7 +82,7 @@ def _traced_logs(table: Factored, summed: Axes, cells: Cells, sums: Base) -> Arr
         # Copies, since what they cache inside this branch must not be used outside it.
         own = tuple([Factor(f.cells, copy(f.base), f.power, size=0.0) for f in table.factors])
         return cells.full(
-            cells.take(*_in_logs(Arithmetic(False), Factored(table.masks, own), summed))
+            cells.take(*in_logs(Arithmetic(False), Factored(table.masks, own), summed))
         )
 
     return unless(small, logs, again)
@@ -126,54 +105,6 @@ def kernels(arithmetic: Arithmetic, table: Factored, terms: int) -> tuple[list[O
         shift = shift + own
     traced = terms > SMALL and table.traced
     return [*(Operand(m.cells, m.numbers if traced else m.array) for m in masks), *operands], shift
-
-
-def _in_logs(arithmetic: Arithmetic, table: Factored, summed: Axes) -> tuple[Cells, Array]:
-    kept = without(table.axes, summed)
-    terms = reach(table.cells)
-    if terms > _AT_ONCE and kept and kept[-1].size > 1 and not table.traced:
-        cut, pieces = kept[-1], []
-        for block in np.array_split(np.arange(cut.size), min(cut.size, int(2 * terms / _AT_ONCE))):
-            short = Axis(len(block), cut.name)
-            cells, logs = _in_logs(
-                arithmetic, table.substitute(Coding(cut, (short,), block)), summed
-            )
-            whole = dense(union([kept[:-1], [short]]))
-            logs = whole.full(masked(whole.take(cells, logs), whole, masks_of(cells)))
-            pieces.append(reorder(logs, whole.axes, (*kept[:-1], short)))
-        return dense(kept), np.concatenate(pieces, axis=-1)
-    cells = table.layout()
-    arithmetic.spend(cells.count)
-    logs = masked(total(arithmetic, table.factors, cells).logs, cells, table.masks)
-    rows, groups = cells.groups(summed)
-    return rows, logspace.logsumexp(logs, groups, arithmetic).reshape(-1, *rows.shape)
-
-
-def _as_matrix_product(
-    arithmetic: Arithmetic, table: Factored, summed: Axes
-) -> tuple[Cells, Array] | None:
-    """The logarithms of the sums, if the table is of floats and falls into two matrices."""
-    kept = without(table.axes, summed)
-    few = reach(table.cells) < _AT_ONCE / 16
-    if few or any(factor.base.stored.dtype == object for factor in table.factors):
-        return None
-    for axis in reversed(kept):
-        one, other = table.split((axis,))
-        if size(without(other.axes, one.axes)) >= 16 <= axis.size and set(summed) <= set(one.axes):
-            break
-    else:
-        return None
-    rows, columns = without(one.axes, (*other.axes, *summed)), without(other.axes, one.axes)
-    batch, stacks = without(kept, rows + columns), []
-    for half, parts in (one, (batch, rows, summed)), (other, (batch, summed, columns)):
-        cells, own = dense(union(parts)), half.layout(union(parts))
-        logs = cells.take(own, total(arithmetic, half.factors, own).logs)
-        logs = reorder(cells.full(masked(logs, cells, half.masks)), cells.axes, sum(parts, ()))
-        stacks.append(logs.reshape(len(logs), *map(size, parts)))
-    runs, order = max(map(len, stacks)), batch + rows + columns
-    pairs = [zip(*[each[run % len(each)] for each in stacks], strict=True) for run in range(runs)]
-    logs = np.array([list(starmap(log_product, each)) for each in pairs])
-    return dense(kept), reorder(logs.reshape(runs, *shape(order)), order, kept)
 
 
 @remembered

@@ -10,10 +10,11 @@ from grice.errors import GriceError
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes
 from grice.maths.cells import dense
-from grice.maths.contraction import masked, total
 from grice.maths.factor import Factored
-from grice.maths.formula import Formula, certified
+from grice.maths.formula import Formula
 from grice.maths.logspace import IMPOSSIBLE
+from grice.maths.logsums import masked, total
+from grice.maths.precision import certified
 
 
 def numbers(product: Sequence[Formula], axes: Axes) -> Array:

@@ -11,11 +11,13 @@ from grice.maths.arrays import Array, is_jax
 from grice.maths.arrays import exp as exponential
 from grice.maths.axes import Axes, reorder, union
 from grice.maths.cells import Mask, dense, holds
-from grice.maths.contraction import RANGE, any_out, kernels, masked, total
+from grice.maths.contraction import RANGE, any_out, kernels
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factored
-from grice.maths.formula import Formula, certified, evaluate
+from grice.maths.formula import Formula, evaluate
 from grice.maths.groups import Groups
+from grice.maths.logsums import masked, total
+from grice.maths.precision import certified
 from grice.maths.traced import on_jax, trusted
 
 

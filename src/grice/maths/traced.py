@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from grice.errors import GriceError
-from grice.maths.arithmetic import Arithmetic, Doubt, Perturbed
+from grice.maths.arithmetic import Arithmetic, Doubt
 from grice.maths.arrays import Array, blank, constant, is_jax, namespace, unless
 from grice.maths.axes import SMALL, size
 from grice.maths.factor import Factored
-from grice.maths.formula import Formula, ancestors, certified, evaluate, is_large
+from grice.maths.formula import Formula, ancestors, evaluate
+from grice.maths.perturbed import Perturbed
+from grice.maths.precision import certified, is_large
 
 Read = Callable[[Arithmetic, Factored], Array]
 
