@@ -7,9 +7,10 @@ from typing import Any, Never
 from grice import limits
 from grice.errors import check_choice, check_whole, listed
 from grice.games.convergence import Convergence, find_convergence
+from grice.games.family import Member
 from grice.games.guess import Guess
 from grice.games.hearer import Hearer
-from grice.games.level import read_level
+from grice.games.level import Level, read_level
 from grice.games.quantity import snapshot
 from grice.games.rules import DEFAULTS, Rules, check_game_settings
 from grice.games.speaker import Speaker
@@ -92,10 +93,10 @@ class Game(Displayable, Portable):
         check_game_settings(unknown, DEFAULTS, "A game")
         self._start(Rules({name: snapshot(arguments[name]) for name in DEFAULTS}))
 
-    def _start(self, rules: Rules) -> None:
+    def _start(self, rules: Rules, member: Member | None = None) -> None:
         rules.check_nothing_idle()
         rules.hearer_lapse(rules.common)
-        self.rules = rules
+        self.rules, self._member = rules, member or Member()
         self._hearers = {0: Hearer.literal(rules)}
         self._speakers = {0: Speaker.literal(rules)}
 
@@ -106,7 +107,8 @@ class Game(Displayable, Portable):
         if it meets new values.
         """
         game = Game.__new__(Game)
-        game._start(self.rules.replace(settings, DEFAULTS, "A game"))
+        rules = self.rules.replace(settings, DEFAULTS, "A game")
+        game._start(rules, self._member.relative(rules, settings))
         return game
 
     def exact(self, digits: int | None = None) -> "Game":
@@ -248,15 +250,12 @@ class Game(Displayable, Portable):
 
     def _build(self, top: int, *, hearer_on_top: bool) -> None:
         """Make every missing level of a tower, from the bottom up."""
-
-        def is_hearer(level: int) -> bool:
-            return hearer_on_top == ((top - level) % 2 == 0)
-
-        start = top
-        while start not in (self._hearers if is_hearer(start) else self._speakers):
+        levels: list[tuple[type[Level[Any]], dict[int, Any]]]
+        levels = [(Hearer, self._hearers), (Speaker, self._speakers)]
+        odd, start = top + (not hearer_on_top), top
+        while start not in levels[(odd - start) % 2][1]:
             start -= 1
+        below = levels[(odd - start) % 2][1][start]
         for level in range(start + 1, top + 1):
-            if is_hearer(level):
-                self._hearers.setdefault(level, Hearer(self._speakers[level - 1]))
-            else:
-                self._speakers.setdefault(level, Speaker(self._hearers[level - 1]))
+            kind, made = levels[(odd - level) % 2]
+            below = made.setdefault(level, kind.above(below, self._member))

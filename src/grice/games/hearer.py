@@ -18,7 +18,7 @@ from grice.games.pooling import check_pooling, pooled
 from grice.games.prior import Evidence, own_prior
 from grice.games.quantity import snapshot
 from grice.games.reasons import Account, explain
-from grice.games.rules import HEARER_SETTINGS, Rules
+from grice.games.rules import HEARER_SETTINGS
 from grice.games.variable import Variable
 from grice.maths.product import Product
 from grice.probability.conditional import Conditional
@@ -81,12 +81,6 @@ class Hearer(Level[Interpretation]):
             self.unsure_of = rules.scope.names(unsure_of, "unsure_of")
             self.pooling = check_pooling(pooling, self.unsure_of, rules.scope)
 
-    @staticmethod
-    def literal(rules: Rules) -> "Hearer":
-        hearer = Hearer.__new__(Hearer)
-        Level.__init__(hearer, None, rules, rules)
-        return hearer
-
     def given(self, evidence: Evidence, about: Collection[str]) -> "Hearer":
         """The same hearer, who is not told some variables, but has this evidence about them."""
         hearer = self._again()
@@ -141,7 +135,7 @@ class Hearer(Level[Interpretation]):
         """
         solution, scope = self.solved(), self.rules.world.scope
         names = self._topic(variables, told)
-        if extra := [name for name in scope.names(told, "table") if name not in self.told]:
+        if told and (extra := [n for n in scope.names(told, "table") if n not in self.told]):
             solution = replace(
                 solution, told=[*solution.told, *(scope.variables[n] for n in extra)]
             )
@@ -166,7 +160,7 @@ class Hearer(Level[Interpretation]):
             f"{self._title}: P({', '.join(names)} | {conditions})",
             "never said",
         )
-        if defined.terms and not defined.traced:
+        if not defined.trivial and not defined.traced:
             nowhere = self._true_nowhere
             table.reasons = {("utterance", key(word)): "true in no state" for word in nowhere}
         return table

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from grice.errors import GriceError, listed
 from grice.games.belief import Belief
@@ -15,6 +15,7 @@ from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, union
 from grice.maths.product import Product
+from grice.maths.variation import Variation
 
 T = TypeVar("T")
 
@@ -38,12 +39,25 @@ class Interpretation:
     covers: Collection[Axis] | None = None
     noise: Channel | None = None
     shares: bool = False
+    _origin: ClassVar[tuple["Interpretation", Variation] | None] = None
 
     def __post_init__(self) -> None:
         self._memory: dict[Hashable, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_memory": {}}
+        return {**vars(self), "_memory": {}, "_origin": None}
+
+    @property
+    def variable(self) -> bool:
+        return all(branch.variable for branch in self.branches)
+
+    def varied(self, variation: Variation) -> "Interpretation":
+        """The same hearer, with other numbers."""
+        hearer = Interpretation.__new__(Interpretation)
+        vars(hearer).update(vars(self), _memory={}, _origin=(self, variation))
+        hearer.branches = list(map(variation, self.branches))
+        hearer.expected = variation(self.expected)
+        return hearer
 
     @lazy
     def channel(self) -> Channel:
@@ -68,6 +82,8 @@ class Interpretation:
         """P(topic | utterance, told), over those variables' own axes; 0 after a surprise."""
 
         def compute() -> Product:
+            if self._origin:
+                return self._origin[1](self._origin[0].posterior(topic))
             self._check_covered(topic)
             variables = dict.fromkeys([self.utterance, *self.told, *topic])
             parts = [

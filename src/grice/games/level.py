@@ -6,6 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from grice import limits
 from grice.errors import GriceError, brief
+from grice.games.family import Member
 from grice.games.rules import Rules
 from grice.portable import Portable
 from grice.sheets import Displayable
@@ -22,12 +23,29 @@ class Level(Displayable, Portable, Generic[S]):
 
     role: str
     handwritten = False
+    member: Member | None = None
+    """Its game's place in a family, if it is a game's own level."""
 
     def __init__(self, below: "Level[Any] | None", rules: Rules, game: Rules) -> None:
         self.below, self.rules, self.game_rules = below, rules, game
         self.level: int = 0 if below is None else below.level + 1
         self._solution: S | None = None
         self._bottom: str = below._bottom if below else "agent" if self.handwritten else self.role
+
+    @classmethod
+    def literal(cls, rules: Rules) -> Self:
+        """A game's level 0."""
+        level = cls.__new__(cls)
+        Level.__init__(level, None, rules, rules)
+        return level
+
+    @classmethod
+    def above(cls, below: "Level[Any]", member: Member) -> Self:
+        """A game's own next level."""
+        level = cls.__new__(cls)
+        Level.__init__(level, below, below.rules, below.rules)
+        level.member = member
+        return level
 
     @property
     def _name(self) -> str:
@@ -45,7 +63,7 @@ class Level(Displayable, Portable, Generic[S]):
     def _again(self) -> Self:
         """A copy that is yet to be solved, on the same levels below."""
         level = type(self).__new__(type(self))
-        vars(level).update(vars(self), _solution=None)
+        vars(level).update(vars(self), _solution=None, member=None)
         return level
 
     @abstractmethod
@@ -54,13 +72,20 @@ class Level(Displayable, Portable, Generic[S]):
 
     def solved(self) -> S:
         """This level's tables, after those of any level below that is not solved yet."""
+        if self._solution is not None:
+            return self._solution
         pending = []
         level: Level[Any] | None = self
         while level is not None and level._solution is None:
+            if level.member and (known := level.member.recall((level.role, level.level))):
+                level._solution = known
+                break
             pending.append(level)
             level = level.below
         for level in reversed(pending):
             level._solution = level._solve()
+            if level.member:
+                level.member.keep((level.role, level.level), level._solution)
         assert self._solution is not None
         return self._solution
 
@@ -69,7 +94,7 @@ class Level(Displayable, Portable, Generic[S]):
         tower = []
         level: Level[Any] | None = self
         while level is not None:
-            tower.append((type(level), {**vars(level), "below": None, "_solution": None}))
+            tower.append((type(level), {**vars(level._again()), "below": None}))
             level = level.below
         return tower
 
@@ -81,6 +106,8 @@ class Level(Displayable, Portable, Generic[S]):
 
 def read_level(level: object, name: str, least: int) -> int:
     """A level as a user gives it to the method of that name."""
+    if type(level) is int and least <= level <= limits.levels:
+        return level
     if isinstance(level, float) and level.is_integer():
         level = int(level)
     if not isinstance(level, Integral) or isinstance(level, bool) or int(level) < least:

@@ -12,6 +12,7 @@ from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axis, Coding
 from grice.maths.product import Product
+from grice.maths.variation import Variation
 
 
 class Choices(ABC):
@@ -59,6 +60,18 @@ class Policy(Choices):
     @lazy
     def choices(self) -> Product:
         return self._choose(self.options, lambda table: table)
+
+    @property
+    def variable(self) -> bool:
+        return self.choices.variable
+
+    def varied(self, variation: Variation) -> "Policy":
+        """The same speaker, with other numbers."""
+        utility, salience = variation(self.utility), variation(self.salience)
+        alpha = self.alpha and variation(self.alpha)
+        policy = Policy(self.options, utility, alpha, salience, self.level, self.lapse)
+        policy.choices = variation(self.choices)
+        return policy
 
     def among(self, options: Array, index: dict[Axis, int] | None = None) -> tuple[Axis, Product]:
         axis = Axis(len(options), "utterance among the options")

@@ -71,6 +71,8 @@ def quantity(
     A dict or a list gives a number for each value of the variable `over`; what a dict leaves out
     is `missing`.
     """
+    if type(spec) is float and kind.low <= spec <= kind.high:
+        return Quantity((), np.array(spec))
     if isinstance(spec, LogScores):
         scores = quantity(
             scope, spec.scores, Kind.UTILITY, what, over, None if missing is None else -np.inf
@@ -156,6 +158,8 @@ def _from_table(scope: Scope, table: Table, kind: Kind, what: str) -> Quantity:
 
 def snapshot(spec: Any) -> Any:
     """A declaration, copied deeply enough that changing the original changes nothing."""
+    if type(spec) is float:
+        return spec
     if isinstance(spec, LogScores):
         return LogScores(snapshot(spec.scores))
     if isinstance(spec, dict):

@@ -1,6 +1,6 @@
 """A game's settings, checked and tabulated. A change tabulates again only what it touches."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -37,6 +37,7 @@ SPEAKER_SETTINGS = (
     *("alpha", "knows", "unsure_of", "credence"),
     *("about", "utility", "cost", "salience", "lapse"),
 )
+NUMERIC = ("alpha", "cost", "salience")
 HEARER_SETTINGS = ("alternatives", "surprise", "guess", "channel", "lapse")
 
 
@@ -63,6 +64,36 @@ class Rules:
                 stale.add(part)
             return part in stale
 
+        if old is None or not stale.issubset(NUMERIC):
+            self._declare(old, due, stale)
+        digits = declared.get("digits")
+        if due("costs", "values", "words", "cost"):
+            cost = self._tabulated("cost", declared["cost"], Kind.COST, 0)
+            self._cost = Product.from_log(cost.axes, -cost.amounts()) if cost else Product()
+            self.cost_names = cost.names if cost else ()
+        self.cost = self._cost
+        if digits:
+            self.cost *= Product.mark(digits, list(suspects(declared, self.knowledge)))
+        if due("saliences", "values", "words", "salience"):
+            spec = declared["salience"]
+            self.follows_usage = isinstance(spec, Usage)
+            spec = spec.times if self.follows_usage else spec
+            salience = self._tabulated("salience", spec, Kind.WEIGHT, None)
+            self.salience = salience.as_weights() if salience else Product()
+            self.salience_names = salience.names if salience else ()
+        if due("rationality", "values", "alpha"):
+            self.rationality = self._rationality()
+            self.alpha = self.rationality.as_exponent() if self.rationality else None
+            self.alpha_names = self.rationality.names if self.rationality else ()
+        self.knowledge.require(self.cost_names, "The cost")
+        self.knowledge.require(self.salience_names, "The salience")
+        self.knowledge.require(self.alpha_names, "α")
+        if "speaker" in self.lapses:
+            self.knowledge.require(self.lapses["speaker"].names, "The lapse")
+
+    def _declare(self, old: "Rules | None", due: Callable[..., bool], stale: set[str]) -> None:
+        """Everything but the `NUMERIC` settings."""
+        declared = self.declared
         if due("variables", "world"):
             self._world: World = World.of(declared["world"])
             self.subject: str = _subject(
@@ -111,29 +142,6 @@ class Rules:
             self._topic: list[Topic] = []
         if due("goals", "topic", "language", "utility"):
             self.goals = self._goals()
-        if due("costs", "values", "words", "cost"):
-            cost = self._tabulated("cost", declared["cost"], Kind.COST, 0)
-            self._cost = Product.from_log(cost.axes, -cost.amounts()) if cost else Product()
-            self.cost_names = cost.names if cost else ()
-        self.cost = self._cost
-        if digits:
-            self.cost *= Product.mark(digits, list(suspects(declared, self.knowledge)))
-        if due("saliences", "values", "words", "salience"):
-            spec = declared["salience"]
-            self.follows_usage = isinstance(spec, Usage)
-            spec = spec.times if self.follows_usage else spec
-            salience = self._tabulated("salience", spec, Kind.WEIGHT, None)
-            self.salience = salience.as_weights() if salience else Product()
-            self.salience_names = salience.names if salience else ()
-        if due("rationality", "values", "alpha"):
-            self.rationality = self._rationality()
-            self.alpha = self.rationality.as_exponent() if self.rationality else None
-            self.alpha_names = self.rationality.names if self.rationality else ()
-        self.knowledge.require(self.cost_names, "The cost")
-        self.knowledge.require(self.salience_names, "The salience")
-        self.knowledge.require(self.alpha_names, "α")
-        if "speaker" in self.lapses:
-            self.knowledge.require(self.lapses["speaker"].names, "The lapse")
 
     def replace(self, changes: Mapping[str, Any], allowed: Collection[str], who: str) -> "Rules":
         check_game_settings(changes, allowed, who)

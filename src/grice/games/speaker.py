@@ -71,12 +71,6 @@ class Speaker(Level[Policy], Chooser):
         rules = below.game_rules.replace(settings, SPEAKER_SETTINGS, "A Speaker")
         super().__init__(below, rules, below.game_rules)
 
-    @staticmethod
-    def literal(rules: Rules) -> "Speaker":
-        speaker = Speaker.__new__(Speaker)
-        Level.__init__(speaker, None, rules, rules)
-        return speaker
-
     def given(self, evidence: Evidence, about: Collection[str]) -> "Speaker":
         """The same speaker, who is unsure of some variables, and has this evidence."""
         changes = {"unsure_of": (*self.rules.unsure_of, *about), "evidence": evidence}

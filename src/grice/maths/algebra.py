@@ -36,7 +36,7 @@ def load(
     if numbers.dtype == bool:
         return Factored(masks_of(cells, numbers))
     possible = numbers != (IMPOSSIBLE if in_logs else 0)
-    masks = masks_of(cells, possible)
+    masks = masks_of(cells, possible if is_jax(possible) or not possible.all() else None)
     if is_jax(numbers):
         arithmetic.edges += [] if in_logs else [numbers]
         numbers = namespace(numbers).where(possible, numbers, 0.0 if in_logs else 1.0)
@@ -51,8 +51,8 @@ def load(
     if (
         not is_jax(numbers)
         and not runs_in(numbers)
-        and numbers.flat[0] == (not in_logs)
-        and (numbers == numbers.flat[0]).all()
+        and numbers.item(0) == (not in_logs)
+        and (numbers == (not in_logs)).all()
     ):
         return Factored(masks)
     return Factored(masks, (arithmetic.load(cells, numbers, in_logs),))

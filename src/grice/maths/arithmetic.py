@@ -16,6 +16,7 @@ from grice.maths.factor import Base, Factor, Factored
 from grice.maths.groups import Groups
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.numbers import as_floats, close_together
+from grice.maths.tape import step
 
 ROUNDING = 2.0**-53
 """The relative error of one operation on floats."""
@@ -203,8 +204,8 @@ class Arithmetic:
         gaps = shortfalls(
             logs if possible is None else xp.where(possible, logs, IMPOSSIBLE), groups
         )
-        error = self._gap_error(utility, gaps)
         self.doubt(not is_jax(logs) and utility.size != utility.size)
+        error = self._gap_error(utility, gaps)
         near = gaps[:1] <= error * (2 * LAST_PLACES / ROUNDING)
         if not is_jax(near) and groups.sum(near).max() <= 1:
             return near
@@ -214,6 +215,8 @@ class Arithmetic:
         return tied
 
     def _gap_error(self, utility: Factor, gaps: Array) -> Array:
+        if not is_jax(utility.relative) and not utility.relative:
+            return utility.error
         behind = logspace.finite(-gaps)
         return utility.error + utility.relative * (abs(constant(utility.logs)) - behind)
 
@@ -233,25 +236,28 @@ class Arithmetic:
 
 
 def _errors(factors: Sequence[Factor]) -> tuple[Array, Array]:
-    """Bounds on the absolute and the relative error of the sum of some factors' logarithms.
+    """Bounds on the absolute and the relative error of the sum of some factors' logarithms."""
+    return _bounds([(f.error, f.relative, f.size, above(f)) for f in factors])
 
-    Large negative logarithms keep their errors in proportion, unless positive ones cancel them.
-    """
-    error = whole = 0.0
-    for factor in factors:
-        error = error + factor.error
-        whole = whole + (factor.relative + ROUNDING) * factor.size
+
+@step
+def _bounds(factors: Sequence[tuple[Array, Array, Array, Array]]) -> tuple[Array, Array]:
+    """Negative logarithms keep their errors in proportion, unless positive ones cancel them."""
+    error = whole = positive = 0.0
+    for absolute, relative, size, height in factors:
+        error, positive = error + absolute, positive + height
+        whole = whole + (relative + ROUNDING) * size
     if is_jax(error + whole) or whole < 100 * ROUNDING:
         return error + whole, 0.0
-    relative = max([factor.relative for factor in factors]) + 2 * ROUNDING
-    cancelled = 2 * relative * sum(map(above, factors))
+    relative = max([each[1] for each in factors]) + 2 * ROUNDING
+    cancelled = 2 * relative * positive
     return (error + cancelled, relative) if 4 * cancelled < whole else (error + whole, 0.0)
 
 
 def above(factor: Factor) -> Array:
     """How far its logarithms can be above 0."""
     traced = is_jax(factor.size) or is_jax(factor.base.stored)
-    return factor.size if traced else max(factor.range[1], 0.0)
+    return factor.size if traced else larger(factor.range[1], 0.0)
 
 
 def shortfalls(utility: Array, groups: Groups) -> Array:

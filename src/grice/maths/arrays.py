@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from grice.errors import GriceError
+from grice.maths.tape import step
 
 Array: TypeAlias = Any
 """A NumPy array, a JAX array or a number."""
@@ -118,6 +119,7 @@ def greatest(array: Array) -> Array:
     return array.item(array.argmax()) if short else scalar(constant(array).max())
 
 
+@step
 def larger(one: Array, other: Array) -> Array:
     """The larger of two numbers."""
     if type(one) is float and type(other) is float:
@@ -138,6 +140,7 @@ def _traced_exp() -> Any:
     return function
 
 
+@step
 def spread(values: Array, places: Array, length: int) -> Array:
     """Rows of that length, with the values at some distinct places and 0 elsewhere."""
     whole = namespace(values).zeros((len(values), length), values.dtype)
@@ -147,6 +150,7 @@ def spread(values: Array, places: Array, length: int) -> Array:
     return whole
 
 
+@step
 def scalar(array: Array) -> Array:
     """A Python float, unless the number is JAX's."""
     return array if is_jax(array) else float(array)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, lru_cache, reduce
 from importlib import import_module
@@ -13,6 +12,7 @@ import numpy as np
 
 from grice.maths.arrays import Array, namespace
 from grice.maths.axes import Axes, align, among, fill, reorder, shape, size, union, without
+from grice.maths.tape import step
 
 T = TypeVar("T")
 
@@ -37,6 +37,11 @@ def exponentials(logs: Array, power: float, shift: float) -> Array:
     """exp(power · logs − shift)."""
     if (xp := namespace(logs, power, shift)) is not np or logs.size <= BLOCK:
         return xp.exp(logs * power - shift)
+    return _exponentials(logs, power, shift)
+
+
+@step
+def _exponentials(logs: Array, power: float, shift: float) -> Array:
     flat, out, fused = np.ravel(logs), np.empty(logs.size), _fused(7 * logs.size)
 
     def run(part: range) -> None:
@@ -50,6 +55,7 @@ def exponentials(logs: Array, power: float, shift: float) -> Array:
     return out.reshape(logs.shape)
 
 
+@step
 def contract(
     operands: Sequence[tuple[Axes, Array]], axes: Axes, summed: Axes, most: float = np.inf
 ) -> Array:
@@ -82,11 +88,17 @@ def contract(
     return (result if cut in kept else reduce(np.add, parts)).reshape(shape(kept))
 
 
+@step
 def product_at(left: Array, right: Array, places: Array) -> Array:
     """The entries of a matrix product at some sorted flat places."""
     width, out = right.shape[1], np.empty(len(places))
+    if fused := _fused(len(left) * width):
+        left, right = np.ascontiguousarray(left, float), np.ascontiguousarray(right.T, float)
 
     def run(part: range) -> None:
+        if fused:
+            own = slice(*places.searchsorted([part.start * width, part.stop * width]))
+            return fused.product_at(left, right, places[own], out[own])  # type: ignore[no-any-return]
         for rows in _blocks(part, max(2 * BLOCK // width, 25)):
             own = slice(*places.searchsorted([rows.start * width, rows.stop * width]))
             out[own] = (left[rows] @ right).take(places[own] - rows.start * width)
@@ -123,17 +135,17 @@ def _by_rows(
     action = fused.WRITE if kept == axes else fused.ADD if last in kept else fused.SUM
     result = np.empty((size(outer), last.size if last in kept else 1))
     apart = action == fused.WRITE or len(result) >= 2 * _MOST_THREADS
-    step = len(rows) // len(result) if apart else 1
+    run_of = len(rows) // len(result) if apart else 1
 
     def run(part: range) -> Array:
         out = result if apart else np.zeros_like(result)
         if apart and action != fused.WRITE:
             out[part.start : part.stop] = 0
-        own = slice(part.start * step, part.stop * step)
+        own = slice(part.start * run_of, part.stop * run_of)
         fused.contract(*arrays, scales[own], rows[own], action, most, out)
         return out
 
-    parts = in_parallel(run, len(rows) // step, size(axes))
+    parts = in_parallel(run, len(rows) // run_of, size(axes))
     return (result if apart else reduce(np.add, parts)).reshape(shape(kept))
 
 
@@ -146,8 +158,8 @@ def _rows(order: Axes, *tables: Axes) -> Array:
     return np.stack([reorder(each, leading, order).ravel() for each in numbered], axis=1)
 
 
-def _blocks(part: range, step: int) -> list[slice]:
-    return [slice(start, min(start + step, part.stop)) for start in part[::step]]
+def _blocks(part: range, length: int) -> list[slice]:
+    return [slice(start, min(start + length, part.stop)) for start in part[::length]]
 
 
 def _fused(work: int) -> Any:
@@ -188,6 +200,8 @@ def _threads() -> int:
 
 
 @cache
-def _pool(process: int) -> ThreadPoolExecutor:
+def _pool(process: int) -> Any:
     """Each process has its own, since threads do not survive a fork."""
+    from concurrent.futures import ThreadPoolExecutor
+
     return ThreadPoolExecutor(_threads())

@@ -154,6 +154,8 @@ class Mask(Structure):
         """Its truth values, to broadcast on some cells; None if all are true."""
         if self.array is not None:
             return cells.take(self.cells, self.array)
+        if cells is self.cells:
+            return None
         if not cells.sparse:
             return cells.take(self.cells, np.ones((1, self.cells.count), bool))
         found = self.cells.places[_index(cells, self.cells)] == cells.offsets(self.axes)

@@ -53,7 +53,7 @@ def _contract(arithmetic: Arithmetic, table: Factored, summed: Axes) -> Factored
         cells, sums = arithmetic.einsum(operands, summed)
         sums = sums.astype(float) if sums.dtype == np.float32 else sums  # of masks alone
         if support is not None and (possible := holds(cells, *support)) is not None:
-            sums = namespace(sums).where(possible, sums, 1.0)
+            sums = sums + ~possible
         base = Base(None, sums, shift)
         if is_jax(sums):
             logs = _traced_logs(table, summed, cells, base)

@@ -15,6 +15,7 @@ from grice.maths.axes import Axes, reorder, shape, size, union, without
 from grice.maths.blocks import BLOCK, contract, product_at
 from grice.maths.cells import Cells, dense, extended, layout, pairs, remembered
 from grice.maths.groups import Segments
+from grice.maths.tape import step
 
 
 class Operand(NamedTuple):
@@ -27,11 +28,7 @@ class Operand(NamedTuple):
 def einsum(operands: Sequence[Operand], summed: Axes, most: float = np.inf) -> Operand:
     """Σ Π operands, over axes that each belong to one of them. No product passes `most`."""
     axes, subscripts = _whole_plan(summed, *[operand.cells for operand in operands])
-    if (
-        subscripts
-        and most == np.inf
-        and all(type(x) is np.ndarray and x.dtype != object for _, x in operands)
-    ):
+    if subscripts and most == np.inf and all(map(_is_plain, operands)):
         sums = np.einsum(subscripts, *[x for _, x in operands], dtype=float)
         return Operand(dense(without(axes, summed)), sums)
     operands = list(operands)
@@ -212,12 +209,7 @@ def _sparse_pair(one: Operand, other: Operand, summed: Axes) -> Operand:
     y = y.reshape(-1, size(shared), size(extra))
     floats = all(each is None or (not is_jax(each) and each.dtype != object) for each in (x, y))
     if floats and one.cells.count * size(extra) > BLOCK:
-        runs = range(max(len(y), 1 if x is None else len(x)))
-        matrices = [_matrix(one.cells, summed, shared) for _ in runs]
-        for run in runs if x is not None else ():
-            matrices[run] = copy(matrices[run])
-            matrices[run].data = np.asarray(x[run % len(x)], float)
-        sums = _stacked([matrices[run] @ np.asarray(y[run % len(y)], float) for run in runs])
+        sums = _sparse_product(_matrix(one.cells, summed, shared), x, y)
     else:
         terms = y.swapaxes(1, 2).take(_columns(one.cells, shared), axis=2)
         sums = groups.sum(terms if x is None else terms * x[:, None]).swapaxes(1, 2)
@@ -227,6 +219,18 @@ def _sparse_pair(one: Operand, other: Operand, summed: Axes) -> Operand:
         return Operand(cells, reorder(sums.reshape(-1, *shape(order)), order, cells.axes))
     cells, index = extended(rows, extra)
     return Operand(cells, sums.reshape(len(sums), -1).take(index, axis=1))
+
+
+@step
+def _sparse_product(pattern: Any, entries: Array, dense: Array) -> Array:
+    """A sparse matrix, with other entries if they are given, times a dense one, in each run."""
+    sums = []
+    for run in range(max(len(dense), 1 if entries is None else len(entries))):
+        matrix = copy(pattern)
+        if entries is not None:
+            matrix.data = np.asarray(entries[run % len(entries)], float)
+        sums.append(matrix @ np.asarray(dense[run % len(dense)], float))
+    return _stacked(sums)
 
 
 @remembered

@@ -10,6 +10,7 @@ from grice.maths.arrays import Array, greatest, is_jax, larger, least, namespace
 from grice.maths.axes import Axes, Coding, union
 from grice.maths.blocks import exponentials
 from grice.maths.cells import Cells, Mask, holds, layout, masks_of, substitute
+from grice.maths.tape import step
 
 
 class Base:
@@ -34,18 +35,12 @@ class Base:
     @lazy
     def extremes(self) -> tuple[Array, Array]:
         """The least and the greatest of the stored numbers."""
-        return least(self.stored), greatest(self.stored)
+        return _extremes(self.stored)
 
     @lazy
     def range(self) -> tuple[Array, Array]:
         """The least and the greatest logarithm."""
-        low, high = self.extremes
-        if self.weights is None:
-            return low, high
-        if type(low) is float and low > 0:
-            return log(low) + self.shift, log(high) + self.shift
-        xp = namespace(low)
-        return scalar(xp.log(low)) + self.shift, scalar(xp.log(high)) + self.shift
+        return self.extremes if self.weights is None else _in_logs(*self.extremes, self.shift)
 
     @lazy
     def unshifted(self) -> "Base":
@@ -91,7 +86,7 @@ class Factor:
             self.size = size
 
     def has_power(self, power: float) -> bool:
-        return type(self.power) is float and self.power == power
+        return not is_jax(self.power) and bool(self.power == power)
 
     @property
     def logs(self) -> Array:
@@ -100,13 +95,7 @@ class Factor:
     @lazy
     def range(self) -> tuple[Array, Array]:
         """The least and the greatest logarithm."""
-        low, high = self.base.range
-        if self.has_power(1):
-            return low, high
-        low, high = low * self.power, high * self.power
-        if isinstance(low, float):
-            return (float(low), float(high)) if low <= high else (float(high), float(low))
-        return -larger(-low, -high), larger(low, high)
+        return self.base.range if self.has_power(1) else _scaled(*self.base.range, self.power)
 
     @lazy
     def size(self) -> Array:
@@ -119,7 +108,7 @@ class Factor:
     def unscaled(self) -> "Factor":
         """The same up to a constant, which a tower would otherwise raise to ever higher powers."""
         base = self.base
-        if base.weights is None or type(base.shift) is not float or not base.shift:
+        if base.weights is None or is_jax(base.shift) or not base.shift:
             return self
         error = self.error + self.relative * abs(self.power * base.shift)
         return Factor(
@@ -209,3 +198,24 @@ class Factored(NamedTuple):
 
 
 ONE = Factored()
+
+
+@step
+def _extremes(array: Array) -> tuple[Array, Array]:
+    return least(array), greatest(array)
+
+
+@step
+def _in_logs(low: Array, high: Array, shift: Array) -> tuple[Array, Array]:
+    if type(low) is float and low > 0:
+        return log(low) + shift, log(high) + shift
+    xp = namespace(low)
+    return scalar(xp.log(low)) + shift, scalar(xp.log(high)) + shift
+
+
+@step
+def _scaled(low: Array, high: Array, power: Array) -> tuple[Array, Array]:
+    low, high = low * power, high * power
+    if isinstance(low, float):
+        return (float(low), float(high)) if low <= high else (float(high), float(low))
+    return -larger(-low, -high), larger(low, high)

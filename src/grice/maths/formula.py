@@ -2,7 +2,7 @@
 
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from copy import copy
 from functools import partial
 from itertools import count
@@ -28,7 +28,7 @@ class Formula:
     batch = 0
     """If it depends on numbers that JAX is tracing, how many versions of them there are."""
     numbers: Array = None
-    """The traced numbers that it loads, if any."""
+    """The numbers that it loads, if any."""
     ties = False
     """Whether it depends on which of some options are best."""
     digits: float = 0
@@ -72,14 +72,13 @@ class Formula:
     def traced(self) -> bool:
         return self.batch > 0
 
-    def untraced(self, inputs: Sequence[Sequence["Formula"]], numbers: Array) -> "Formula":
-        """The same operation on other inputs or, if it loads traced numbers, on these."""
-        formula = copy(self)
-        formula.inputs, formula.below = inputs, [each for terms in inputs for each in terms]
-        formula.batch = 0
-        if isinstance(loading := self.operation, partial) and numbers is not None:
-            arguments = [numbers if each is self.numbers else each for each in loading.args]
-            formula.operation = partial(loading.func, *arguments)
+    def loading(self, numbers: Array) -> "Formula":
+        """The same formula with other numbers, which JAX is not tracing."""
+        formula, load = copy(self), self.operation
+        assert isinstance(load, partial)
+        arguments = [numbers if each is self.numbers else each for each in load.args]
+        formula.operation = partial(load.func, *arguments)
+        formula.numbers, formula.batch = numbers, 0
         return formula
 
     def __getstate__(self) -> dict[str, Any]:
@@ -89,14 +88,28 @@ class Formula:
         vars(self).update(state, serial=next(_serials))
 
 
-def ancestors(formulas: Iterable[Formula]) -> list[Formula]:
-    """The formulas and all that they depend on, each after its inputs."""
+def ancestors(formulas: Iterable[Formula], known: Container[Formula] = ()) -> list[Formula]:
+    """The formulas and all that they depend on, short of the `known`, each after its inputs."""
     found, waiting = set(), list(formulas)
     while waiting:
-        if (formula := waiting.pop()) not in found:
+        if (formula := waiting.pop()) not in found and formula not in known:
             found.add(formula)
             waiting += formula.below
     return sorted(found, key=_SERIAL)
+
+
+def rewritten(product: Sequence[Formula], copies: dict[Formula, Formula]) -> tuple[Formula, ...]:
+    """A product with some formulas replaced by their `copies`, which then holds all that it met."""
+    for formula in ancestors(product, copies):
+        if all(copies[each] is each for each in formula.below):
+            copies.setdefault(formula, formula)
+            continue
+        new = copy(formula)
+        new.inputs = [[copies[each] for each in terms] for terms in formula.inputs]
+        new.below = [each for terms in new.inputs for each in terms]
+        new.batch, new.trusted = max(each.batch for each in new.below), False
+        copies.setdefault(formula, new)
+    return tuple([copies[formula] for formula in product])
 
 
 def evaluate(arithmetic: Arithmetic, product: Sequence[Formula], keep: bool = True) -> Factored:

@@ -78,3 +78,16 @@ def contract(
         else:
             for at in range(len(mask)):
                 target[at] = min(mask[at] * one[at] * other[at] * scale, most)
+
+
+@_compiled(_given(_FLOAT, 2), _given(_FLOAT, 2), _given(types.intp, 1), _FLOAT[::1], reorder=True)
+def product_at(rows: Array, columns: Array, places: Array, out: Array) -> None:
+    """The entries of a matrix product at some sorted flat places."""
+    row = start = 0
+    for step, place in enumerate(places):
+        while place >= start + len(columns):
+            row, start = row + 1, start + len(columns)
+        one, other, total = rows[row], columns[place - start], 0.0
+        for at in range(len(one)):
+            total += one[at] * other[at]
+        out[step] = total

@@ -3,6 +3,7 @@
 import numpy as np
 
 from grice.maths.arrays import Array, is_jax, namespace
+from grice.maths.tape import step
 
 
 class Groups:
@@ -21,8 +22,9 @@ class Groups:
 
     def rest(self, logs: Array) -> Array:
         """Σ exp(logs) over each group of a NumPy array, but for one entry that is 0."""
-        largest = logs == 0
-        return self.sum(np.exp(logs) - largest) + np.maximum(self.sum(largest) - 1, 0)
+        weights = np.exp(logs)
+        largest = np.floor(weights)
+        return self.sum(weights - largest) + np.maximum(self.sum(largest) - 1.0, 0.0)
 
     def spread(self, reduced: Array) -> Array:
         """One number for each group, laid out to broadcast against its members."""
@@ -65,6 +67,7 @@ class Segments(Groups):
     def spread(self, reduced: Array) -> Array:
         return reduced.take(self.codes, axis=-1)
 
+    @step
     def _reduce(self, array: Array, ufunc: np.ufunc, jax_method: str, empty: float) -> Array:
         array = array * 1.0 if array.dtype == bool else array
         result = namespace(array).full((*array.shape[:-1], self.count), empty, array.dtype)

@@ -33,7 +33,7 @@ def _log(weight: float | Fraction | Decimal) -> float:
 def as_floats(numbers: Array, in_logs: bool) -> Base:
     """Positive weights or finite logarithms, in float64."""
     if in_logs:
-        return Base(numbers.astype(float, copy=False))
+        return Base(numbers if numbers.dtype == float else numbers.astype(float))
     if not is_jax(numbers) and numbers.dtype != object:
         base = Base(None, numbers)
         if base.extremes[0] > 1e-300 and 1e-10 < base.extremes[1] < 1e10:

@@ -4,15 +4,15 @@ Bayes' rule and a softmax only multiply, raise to a power and divide by a sum, s
 large factors alone. Read in logarithms, a product is also a sum of utilities.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from grice.maths import algebra, exact, reading
-from grice.maths.arrays import Array, exp, in_batch, is_jax, runs_in
+from grice.maths.arrays import Array, in_batch, is_jax, runs_in
 from grice.maths.axes import (
     SMALL,
     Axes,
@@ -29,6 +29,8 @@ from grice.maths.axes import (
 from grice.maths.factor import Factored
 from grice.maths.formula import Formula, ancestors
 
+T = TypeVar("T")
+
 _WHOLE = 1 << 18
 """Up to this size, reading one row from a whole table is quicker than working it out alone."""
 
@@ -40,13 +42,12 @@ class Product:
     within 10⁻⁹ of the true values, with the same zeros, or else raise `PrecisionError`.
     """
 
-    __slots__ = ("_reached", "_whole", "axes", "terms")
+    _whole: tuple[tuple[Axes, Axes], Array] | None = None
+    _reached: tuple[Axes, Array] | None = None
 
     def __init__(self, terms: Iterable[Formula] = ()) -> None:
         self.terms = terms = tuple(terms)
         self.axes = terms[0].axes if len(terms) == 1 else union([term.axes for term in terms])
-        self._whole: tuple[tuple[Axes, Axes], Array] | None = None
-        self._reached: tuple[Axes, Array] | None = None
 
     @staticmethod
     def of(axes: Sequence[Axis], weights: Array, places: Array = None) -> "Product":
@@ -103,6 +104,28 @@ class Product:
         axis = Axis(len(products), "the addend")
         return Product.stack(products, axis).sum([axis])
 
+    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` gives, kept for as long as the product is."""
+        memory: dict[Hashable, T] = vars(self).setdefault("_memory", {})
+        return memory[key] if key in memory else memory.setdefault(key, compute())
+
+    @property
+    def trivial(self) -> bool:
+        """Whether it has no terms, and so is 1."""
+        return not self.terms
+
+    @property
+    def floats(self) -> Formula | None:
+        """Its one formula, if all that that does is to load floats, with no zeros."""
+        if len(self.terms) != 1 or not (term := self.terms[0]).positive:
+            return None
+        return term if type(term.numbers) is np.ndarray and term.numbers.dtype == float else None
+
+    @property
+    def variable(self) -> bool:
+        """Whether it is of NumPy's floats, and its zeros do not depend on ties."""
+        return not any(term.ties or term.batch or term.digits for term in self.terms)
+
     @property
     def traced(self) -> bool:
         """Whether it depends on a number that JAX is tracing, so that no error can depend on it."""
@@ -121,8 +144,8 @@ class Product:
         return mark
 
     def __mul__(self, other: "Product") -> "Product":
-        if not (self.terms and other.terms):
-            return other if other.terms else self
+        if self.trivial or other.trivial:
+            return self if other.trivial else other
         return Product(self.terms + other.terms)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -157,6 +180,8 @@ class Product:
 
     def select(self, index: Mapping[Axis, int]) -> "Product":
         """The slice at the given positions."""
+        if not index:
+            return self
         terms = []
         for term in self.terms:
             codings = [Coding(a, (), np.intp(at)) for a, at in index.items() if a in term.axes]
@@ -274,10 +299,8 @@ class Product:
         return reading.logs(self.terms, within_limit(self.axes if axes is None else axes), over)
 
     def probabilities(self, axes: Axes, over: Axes) -> Array:
-        """The numbers of distributions `over` some axes, in a new array over axes in any order."""
-        if size(axes) <= SMALL:
-            return reorder(exp(self._all(own := union([axes]), over)), own, axes)
-        return reading.probabilities(self.terms, within_limit(axes))
+        """Distributions `over` some axes, in a new array over axes in any order; NaN if empty."""
+        return reading.probabilities(self.terms, within_limit(axes), over)
 
     def numbers(self, axes: Axes) -> Array:
         """An `exact` product's entries: `Fraction`s, `Decimal`s or `Unknown`s."""
@@ -372,8 +395,9 @@ def _leaf(axes: Sequence[Axis], numbers: Array, places: Array, in_logs: bool) ->
 
 def _holding(formula: Formula, numbers: Array) -> Formula:
     """A formula that loads some numbers, with a note of what they depend on."""
+    formula.numbers = numbers
     if is_jax(numbers):
-        formula.batch, formula.numbers = in_batch(numbers.ravel()[0] == 0)[1], numbers
+        formula.batch = in_batch(numbers.ravel()[0] == 0)[1]
     elif runs := runs_in(numbers):
         formula.digits, formula.runs = inf, runs
     return formula

@@ -1,16 +1,16 @@
 """The numbers of a product of formulas, in an ordinary array, once they can be trusted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from grice.maths import logspace
 from grice.maths.arithmetic import Arithmetic
-from grice.maths.arrays import Array, is_jax
+from grice.maths.arrays import Array, blank, is_jax
 from grice.maths.arrays import exp as exponential
-from grice.maths.axes import Axes, reorder, union
-from grice.maths.cells import Mask, dense, holds
+from grice.maths.axes import SMALL, Axes, reorder, size, union
+from grice.maths.cells import Mask, dense, holds, remembered
 from grice.maths.contraction import RANGE, any_out, kernels
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factored
@@ -22,18 +22,20 @@ from grice.maths.traced import on_jax, trusted
 
 
 def logs(product: Sequence[Formula], axes: Axes, over: Axes) -> Array:
-    result = _read(product, partial(_logs, axes))
-    if not over or is_jax(result):
-        return result
-    return logspace.normalise(result, Groups(tuple([axes.index(axis) for axis in over])))
-
-
-def probabilities(product: Sequence[Formula], axes: Axes) -> Array:
-    """The numbers, over axes in any order. XLA is slow to transpose, and NumPy need not."""
+    """The logarithms. In distributions `over` some axes, what is certain has 0 exactly."""
     if any(formula.traced for formula in product):
-        return exponential(trusted(product, partial(_logs, axes)))
+        return trusted(product, partial(_logs, axes))
+    return certified(product, partial(_log_shares, axes, over) if over else partial(_logs, axes))
+
+
+def probabilities(product: Sequence[Formula], axes: Axes, over: Axes) -> Array:
+    """The numbers, over axes in any order, with NaN in a distribution `over` some that is empty."""
     own = union([axes])
-    return reorder(certified(product, partial(_probabilities, own)), own, axes)
+    if any(formula.traced for formula in product):  # XLA is slow to transpose, and NumPy need not
+        numbers = exponential(trusted(product, partial(_logs, axes)))
+        blanks = _blanks(over, *_masks(product))
+        return _blanked(numbers, axes, blanks)
+    return reorder(certified(product, partial(_probabilities, own, over)), own, axes)
 
 
 def possible(product: Sequence[Formula], axes: Axes) -> Array:
@@ -45,12 +47,6 @@ def possible(product: Sequence[Formula], axes: Axes) -> Array:
 def vanishes(product: Sequence[Formula]) -> bool:
     table = Factored(tuple([mask for mask in _masks(product) if not mask.traced]))
     return bool(any_out(table.axes, table.masks))
-
-
-def _read(product: Sequence[Formula], read: Callable[..., Array]) -> Array:
-    if any(formula.traced for formula in product):
-        return trusted(product, read)
-    return certified(product, read)
 
 
 def _masks(product: Sequence[Formula]) -> Sequence[Mask]:
@@ -72,11 +68,55 @@ def _logs(axes: Axes, arithmetic: Arithmetic, table: Factored) -> Array:
     return masked(numbers, target, table.masks)[0]
 
 
-def _probabilities(axes: Axes, arithmetic: Arithmetic, table: Factored) -> Array:
-    whole = type(arithmetic) is Arithmetic and table.axes == axes
-    if whole and table.span <= RANGE:
-        arithmetic.check(arithmetic.error(table), arithmetic.tolerance)
-        operands, shift = kernels(arithmetic, table, 0)
-        cells, numbers = einsum([Operand(dense(()), np.exp([shift])), *operands], (), most=1)
-        return dense(axes).take(cells, numbers)[0]
-    return np.exp(np.minimum(_logs(axes, arithmetic, table), 0))
+def _log_shares(axes: Axes, over: Axes, arithmetic: Arithmetic, table: Factored) -> Array:
+    operands = _operands(axes, arithmetic, table) if size(axes) <= SMALL else None
+    logs = np.log(_product(axes, operands[1:])) if operands else _logs(axes, arithmetic, table)
+    return logspace.normalise(logs, _groups(axes, over))
+
+
+def _probabilities(axes: Axes, over: Axes, arithmetic: Arithmetic, table: Factored) -> Array:
+    blanks, operands = _blanks(over, *table.masks), _operands(axes, arithmetic, table)
+    small = over and size(axes) <= SMALL  # it is normalised again, so that certainty is 1 exactly
+    if not operands:
+        read = partial(_log_shares, axes, over) if small else partial(_logs, axes)
+        return _blanked(np.exp(np.minimum(read(arithmetic, table), 0)), axes, blanks)
+    if small:
+        numbers = _product(axes, operands[1:])
+        return numbers / _groups(axes, over).sum(numbers)
+    if blanks and not any(cells.sparse for cells in table.cells):
+        operands, blanks = [*operands, blanks], None
+    return _blanked(_product(axes, operands, most=1), axes, blanks)
+
+
+def _operands(axes: Axes, arithmetic: Arithmetic, table: Factored) -> list[Operand] | None:
+    """A scale and other ordinary numbers whose product is the table, if they have the range."""
+    if type(arithmetic) is not Arithmetic or table.axes != axes or not table.span <= RANGE:
+        return None
+    arithmetic.check(arithmetic.error(table), arithmetic.tolerance)
+    operands, shift = kernels(arithmetic, table, 0)
+    fits = table.factors and abs(shift) <= RANGE / 2
+    return [Operand(dense(()), np.exp(shift).reshape(1)), *operands] if fits else None
+
+
+def _product(axes: Axes, operands: Sequence[Operand], most: float = np.inf) -> Array:
+    return dense(axes).take(*einsum(operands, (), most))[0]
+
+
+def _groups(axes: Axes, over: Axes) -> Groups:
+    return Groups(tuple([axes.index(axis) for axis in over]))
+
+
+@remembered
+def _blanks(over: Axes, *masks: Mask) -> Operand | None:
+    """NaN for the distributions that are empty, if there are any, and 1 for the others."""
+    if not over or not (rows := any_out(over, masks)):
+        return None
+    cells = dense(Factored(rows).axes)
+    return Operand(cells, cells.full(blank(1.0, ~holds(cells, *rows))))
+
+
+def _blanked(numbers: Array, axes: Axes, blanks: Operand | None) -> Array:
+    if not blanks:
+        return numbers
+    marks = dense(axes).take(*blanks)[0]
+    return blank(numbers, marks != 1) if is_jax(numbers) else numbers * marks

@@ -15,7 +15,7 @@ from grice.maths.arithmetic import Arithmetic, Doubt
 from grice.maths.arrays import Array, blank, constant, is_jax, namespace, unless
 from grice.maths.axes import SMALL, size
 from grice.maths.factor import Factored
-from grice.maths.formula import Formula, ancestors, evaluate
+from grice.maths.formula import Formula, ancestors, evaluate, rewritten
 from grice.maths.perturbed import Perturbed
 from grice.maths.precision import certified, is_large
 
@@ -100,19 +100,14 @@ def _perturbed(product: Sequence[Formula], read: Read) -> Array:
 def _on_host(product: Sequence[Formula], read: Read, like: Array) -> Array:
     """The logarithms as NumPy finds them, or NaN. Compiled runs would claim their memory always."""
     jax = sys.modules["jax"]
-    traced = [formula for formula in ancestors(product) if formula.traced]
-    leaves = [formula for formula in traced if not formula.inputs]
+    leaves = [formula for formula in ancestors(product) if formula.traced and not formula.inputs]
 
     def answer(*arguments: Array) -> Array:
         arrays = [np.array(each, order="C") for each in arguments]
         arrays = [x.view(np.float64)[..., 0] if x.dtype == np.uint32 else x for x in arrays]
-        given = dict(zip(leaves, arrays, strict=True))
-        copies: dict[Formula, Formula] = {}
-        for formula in traced:
-            inputs = [[copies.get(each, each) for each in terms] for terms in formula.inputs]
-            copies[formula] = formula.untraced(inputs, given.get(formula))
+        copies = {leaf: leaf.loading(x) for leaf, x in zip(leaves, arrays, strict=True)}
         try:
-            logs = certified([copies.get(each, each) for each in product], read)
+            logs = certified(rewritten(product, copies), read)
         except (GriceError, ValueError):  # among them, numbers that are NaN
             logs = np.full(shape.shape[:-1], np.nan)
         return np.array(logs, np.float64, order="C")[..., None].view(np.uint32)

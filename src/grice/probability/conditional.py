@@ -71,18 +71,16 @@ class Conditional(Table):
     def _part(self, index: Mapping[str, Array], *, log: bool) -> Array:
         named, cut = list(self._axes.values()), self._cut(index)
         axes, over = union([named]), union([named[-self._column_axes :]])
-        if log or cut:
-            numbers = self._product.part(cut, axes, over)
-            numbers = reorder(numbers + 0.0 if log else exp(numbers), axes, named)
-        else:
-            numbers = self._product.probabilities(tuple(named), over)
-        return self._blanked(numbers, cut)
+        if not (log or cut):
+            return self._product.probabilities(tuple(named), over)
+        numbers = self._product.part(cut, axes, over)
+        return self._blanked(reorder(numbers + 0.0 if log else exp(numbers), axes, named), cut)
 
     def _blanked(self, numbers: Array, cut: Mapping[Axis, Array]) -> Array:
         """The same numbers, with NaN in the undefined rows."""
         named = list(self._axes.values())
         axes, rows = union([named]), union([named[: -self._column_axes]])
-        if self._defined.terms:
+        if not self._defined.trivial:
             places = {axis.name: cut.get(axis, np.arange(axis.size)) for axis in rows}
             undefined = ~self._marked(self._defined, places)
             undefined = undefined.reshape([len(places[a.name]) if a in rows else 1 for a in axes])
