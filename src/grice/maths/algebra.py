@@ -1,6 +1,7 @@
 """The operations that games are made of. Each is written once, for any arithmetic."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -212,20 +213,24 @@ def expectation(over: Axes, arithmetic: Arithmetic, term: Factored, credence: Fa
     for factor in inside.factors:
         arithmetic.spend(reach([weights.cells, factor.cells]) / 4)
         kept = without(union([credence.axes, factor.axes]), over)
-        amounts, patterns = (
-            Operand(factor.cells, factor.logs),
-            [m.cells for m in safe if m.axes == kept],
-        )
-        if any(operand.cells.sparse for operand in [*operands, amounts]):
-            cells, sums = einsum([*operands, amounts], over)
-            needed = layout(kept, cells, *patterns)
-            sums = needed.take(cells, sums)
-        else:
-            needed = layout(kept, *patterns)
-            sums = einsum_at([*operands, amounts], over, needed)
+        dot = partial(_dot, over, kept, [m.cells for m in safe if m.axes == kept])
+        if (own := arithmetic.means(credence, factor, over, dot)) is not None:
+            factors.append(own)
+            continue
+        needed, sums = dot([*operands, Operand(factor.cells, factor.logs)])
         sums = sums if type(shift) is float and not shift else sums * namespace(shift).exp(shift)
         factors.append(arithmetic.averaged(needed, sums, weights, factor, size(over)))
     return result.times(Factored(safe, tuple(factors)))
+
+
+def _dot(over: Axes, kept: Axes, patterns: Sequence[Cells], operands: Sequence[Operand]) -> Operand:
+    """Σ Π operands, at least on the cells that all the patterns have."""
+    if any(operand.cells.sparse for operand in operands):
+        cells, sums = einsum(operands, over)
+        needed = layout(kept, cells, *patterns)
+        return Operand(needed, needed.take(cells, sums))
+    needed = layout(kept, *patterns)
+    return Operand(needed, einsum_at(operands, over, needed))
 
 
 @remembered

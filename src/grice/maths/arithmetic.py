@@ -1,6 +1,6 @@
 """Float64, on NumPy or JAX, with a bound that shows when it has lost its digits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf, log, sqrt
 from typing import Any
 
@@ -10,7 +10,7 @@ from grice.maths import logspace
 from grice.maths.arrays import Array, constant, is_jax, larger, namespace, scalar
 from grice.maths.axes import Axes
 from grice.maths.blocks import exponentials
-from grice.maths.cells import Cells
+from grice.maths.cells import Cells, Mask
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.groups import Groups
@@ -154,6 +154,20 @@ class Arithmetic:
     def einsum(self, operands: Sequence[Operand], summed: Axes) -> Operand:
         """A sum of products of ordinary numbers."""
         return einsum(operands, summed)
+
+    def product(self, factors: Sequence[Factor], cells: Cells) -> Factor | None:
+        """The factors multiplied out, if it has its own way to add logarithms."""
+        return None
+
+    def sums(self, table: Factored, summed: Axes, support: Sequence[Mask]) -> Factored | None:
+        """Likewise the sums over some axes, which are positive on their `support`."""
+        return None
+
+    def means(
+        self, credence: Factored, amounts: Factor, over: Axes, dot: Callable[..., Operand]
+    ) -> Factor | None:
+        """Likewise the expected logarithms. `dot` sums a product of operands where it is needed."""
+        return None
 
     def showing(self, table: Factored, over: Axes, best: bool = False) -> Factored:
         """The table, perhaps less entries too small to show in its sums, or to be the `best`."""

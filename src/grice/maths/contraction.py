@@ -45,6 +45,8 @@ def _contract(arithmetic: Arithmetic, table: Factored, summed: Axes) -> Factored
         if factor.cells.sparse:
             table = table.times(Factored(masks_of(factor.cells)))
     support = None if any(m.traced for m in table.masks) else support_of(summed, *table.masks)
+    if support is not None and (own := arithmetic.sums(table, summed, support)) is not None:
+        return own
     table, terms = arithmetic.showing(table, summed), size(summed)
     if not arithmetic.plain(table):
         cells, logs = in_logs(arithmetic, table, summed)
