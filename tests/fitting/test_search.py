@@ -130,3 +130,15 @@ def test_a_start_at_which_the_data_are_all_but_impossible_is_soon_left():
     params = {"mean": (-5, 5), "sd": Parameter((0, 5), start=1e-9)}
     result = fit(model, {"r": [1, 3]}, response="r", params=params, starts=1)
     assert result.params == pytest.approx({"mean": 2, "sd": 1}, 1e-5) and len(calls) < 600
+
+
+def test_a_slanting_ridge_is_climbed_in_few_calls():
+    calls = []
+
+    def cubic(a, b, c, d):
+        calls.append(a)
+        return expit(np.polyval([a, b, c, d], (X + 6) / 6))
+
+    truth = {"a": 1, "b": -2, "c": 1, "d": 0.5}
+    result, best = fitted(cubic, truth, dict.fromkeys(truth, (-5, 5)))
+    assert result.log_likelihood == pytest.approx(best, abs=0.01) and len(calls) < 800

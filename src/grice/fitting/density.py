@@ -10,9 +10,10 @@ import numpy as np
 
 from grice.errors import GriceError, facts
 from grice.fitting.objective import Mixture, Objective, Point, Slot, single_slots
-from grice.fitting.observations import FLOOR
+from grice.fitting.observations import FLOOR, Seen
 from grice.fitting.parameters import Block
 from grice.fitting.problem import HANDFUL, Problem
+from grice.fitting.scoring import Scored
 from grice.fitting.space import Values
 from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace
@@ -51,7 +52,7 @@ class Density:
     def values(self, x: Array) -> Values:
         return self.space.evaluate(x, self.cases[:1], self.free)[0]
 
-    def terms(self, x: Array, floor: Array = None) -> Array:
+    def terms(self, x: Array, floor: Array = None, seen: Seen | None = None) -> Array:
         """Over [type, term]: the log likelihood of each setting, and then each log prior."""
         if self.compiled is not None and not is_jax(x):
             return self.compiled(x, -inf if floor is None else floor)
@@ -61,7 +62,7 @@ class Density:
             if is_jax(x):
                 raise
             return np.full((len(self.cases), len(self.mixture.units)), np.nan)
-        totals = {each: each.totals(values, floor) for each in dict.fromkeys(self._likelihoods)}
+        totals = {one: one.totals(values, floor, seen) for one in dict.fromkeys(self._likelihoods)}
         xp = namespace(x)
         data = xp.stack([totals[each] for each in self._likelihoods])
         for likelihood in () if self.failure or is_jax(x) else totals:
@@ -110,8 +111,16 @@ class Density:
                 lambda x, _: (self.terms(x), None), *self.box, self.slots(blocks), self.mixture
             )
 
+        settings = len(self.problem.levels(None))
+
         def total(x: Array, _: Point | None) -> tuple[Array, Any]:
-            return np.reshape(self.mixture.total(self.terms(x)), (1, 1)), None
+            seen: Seen = []
+            terms = self.terms(x, None, seen if len(self.cases) == 1 else None)
+            height = np.reshape(self.mixture.total(terms), (1, 1))
+            if not seen:
+                return height, None
+            priors = terms[0, settings:]
+            return height, Scored(*np.hstack([*seen, (priors, np.ones(len(priors)))]))
 
         return Objective(total, *self.box, single_slots(self.space.size))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from grice.errors import brief, facts
 from grice.fitting.links import Link
-from grice.fitting.observations import Cells, Observations
+from grice.fitting.observations import Cells, Observations, Seen
 from grice.fitting.parameters import plain
 from grice.fitting.space import Space, Values, pick
 from grice.fitting.tasks import Tasks, part_for
@@ -66,10 +66,10 @@ class Likelihood:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_jitted": None, "is_compiled": False, "failure": None}
 
-    def totals(self, values: Values, floor: Array = None) -> Array:
+    def totals(self, values: Values, floor: Array = None, seen: Seen | None = None) -> Array:
         """The log likelihood of each setting of each task; NaN where the model fails."""
         rows = self.rows(values)
-        parts = [observed.totals(rows[task], floor) for task, observed in self.tasks.items()]
+        parts = [observed.totals(rows[task], floor, seen) for task, observed in self.tasks.items()]
         return parts[0] if len(parts) == 1 else namespace(*parts).concatenate(parts)
 
     def logs(self, values: Values) -> Array:

@@ -19,6 +19,9 @@ from grice.probability.values import Value
 FLOOR = -1e5
 """Stands in for the logarithm of 0 where it has to be subtracted again."""
 
+Seen = list[tuple[Array, Array]]
+"""Collects the log probabilities that make up a likelihood, and how often each counts."""
+
 
 class Cells:
     """A task's trials, pooled. Those in one *setting* share their condition and the labels by which
@@ -51,7 +54,7 @@ class Observations:
         rows, self.query_of_setting = alike([link.read.codes, call_of_row], cells.setting_rows)
         self.calls, self.conditions = call_of_row[rows], link.read.codes[rows]
 
-    def totals(self, rows: Array, floor: Array = None) -> Array:
+    def totals(self, rows: Array, floor: Array = None, seen: Seen | None = None) -> Array:
         """The log likelihood of each setting's trials. An impossible one may count as `floor`."""
         self.match()
         # Without lapses, the sum over a slider's trials needs only their mean and variance.
@@ -59,6 +62,8 @@ class Observations:
         for part, logs in self._scores(rows, self._inside if self.link.lapses else self._pairs):
             logs = logs if floor is None else floored(logs, floor)
             total = total + add_up(logs * part.counts, part.settings, count)
+            if seen is not None:
+                seen.append((logs, part.counts))
         return total
 
     def logs(self, rows: Array) -> Array:

@@ -1,6 +1,8 @@
 """The search for the highest maxima: L-BFGS-B from several starts, then a look around the best."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from heapq import nlargest
 from itertools import islice
 from math import inf
@@ -9,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grice.fitting.objective import Objective, Point, Slot, single_slots
+from grice.fitting.scoring import Scored, newton_steps
 from grice.maths.arrays import Array
 
 Draw = Callable[[int], Array]
@@ -72,9 +75,15 @@ def climb(
 ) -> Maximum:
     """Run L-BFGS-B on scaled coordinates, and again with new scales while that gains anything.
 
+    One from a new start, which has no `scale`, begins with Newton's steps if there are scores.
     A climb that comes within a standard error of a maximum already `found` ends there.
     """
-    scale = objective.size(point.x) if scale is None else scale
+    if scale is None:
+        scale = objective.size(point.x)
+        for step in newton_steps(objective, point) if isinstance(point.state, Scored) else ():
+            point, scale = step
+            if arrived := _arrival(point, scale, found):
+                return arrived
     low, high, slope = objective.low, objective.high, 0.0
     for _ in range(_MOST_ROUNDS if len(point.x) else 0):
         scale = objective.scale(point, scale)
@@ -90,6 +99,18 @@ def climb(
         elif gain < max(least, 1e-9):
             break
     return Maximum(point, scale, slope < 0.02)
+
+
+def _arrival(point: Point, scale: Array, found: Sequence[Maximum]) -> Maximum | None:
+    for other in found:
+        near = abs(point.x - other.point.x) < np.minimum(other.scale, scale) / 2
+        if near.all() and 0 <= other.point.height - point.height < 0.5:
+            return other
+    return None
+
+
+class _Ended(Exception):
+    """A run has reached a known maximum, or its next step could gain only rounding error."""
 
 
 class _Run:
@@ -118,25 +139,28 @@ class _Run:
         options: Any = {"gtol": (2 * tolerance) ** 0.5 / 4, "ftol": 0, "maxls": 12, "maxcor": 30}
         options["maxiter"] = 30 + 4 * len(self._objective.slots)
         bounds = Bounds(*self._bounds)
-        minimize(self._loss, self._at, (), "L-BFGS-B", True, bounds=bounds, options=options)
+        with suppress(_Ended):
+            loss = partial(self._loss, min(tolerance, 1e-9))
+            minimize(loss, self._at, (), "L-BFGS-B", True, bounds=bounds, options=options)
         return float(abs(np.clip(self._at + self._slopes, *self._bounds) - self._at).max())
 
-    def _loss(self, z: Array) -> tuple[float, Array]:
+    def _loss(self, least: float, z: Array) -> tuple[float, Array]:
         x = np.where(z <= self._bounds[0], self._low, self._start.x + z * self._scale)
         x = np.where(z >= self._bounds[1], self._high, x)
-        point = self._objective.at(x, self.best) if z.any() else self._start
         expected = abs(self._slopes @ (z - self._at))
-        if not point.height > self.best.height - 10 * expected - 1 or self.arrived:
+        if z.any() and expected < least:
+            raise _Ended
+        point = self._objective.at(x, self.best) if z.any() else self._start
+        if not point.height > self.best.height - 10 * expected - 1:
             # Impossible, or nearly: tell the line search of a parabola, so that it steps back.
             self.impossible = point.x if point.height == -inf else self.impossible
             return self._start.height - self.best.height + expected, 3 * self._slopes
         slopes = self._objective.gradient(point, self._scale) * self._scale
         if point.height >= self.best.height:
             self.best, self._at, self._slopes = point, z.copy(), slopes
-            for other in self._found:
-                near = abs(point.x - other.point.x) < np.minimum(other.scale, self._scale) / 2
-                if near.all() and 0 <= other.point.height - point.height < 0.5:
-                    self.arrived, slopes = other, 0 * slopes
+            if arrived := _arrival(point, self._scale, self._found):
+                self.arrived = arrived
+                raise _Ended
         return self._start.height - point.height, -slopes
 
 
