@@ -24,6 +24,7 @@ GAMES = [
 ]
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("game", GAMES)
 def test_the_frame_is_that_of_the_printed_sheet(game):
     for agent in game.L(1), game.S(1):

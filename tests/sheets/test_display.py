@@ -21,7 +21,7 @@ from rich.console import Console
 from grice import Game, LogScores
 from grice.errors import GriceError
 from grice.sheets import Displayable, Probability, Sheet, label, labels
-from grice.sheets.figures import rounded
+from grice.sheets.figures import all_rounded, rounded
 
 P = Probability.from_log
 AWKWARD = [
@@ -279,3 +279,18 @@ def test_latex_compiles(tmp_path):
     if shutil.which("pdftotext"):
         text = subprocess.check_output(["pdftotext", "t.pdf", "-"], cwd=tmp_path, errors="replace")
         assert all(word in text for word in ("A & B", "<b>", "[red]", "50%", "$x$", "*x*"))
+
+
+def test_a_long_column_is_rounded_as_each_of_its_figures_is():
+    generator = np.random.default_rng(0)
+    halves = [(n + 0.5) * 10.0**-power for n in range(9, 100) for power in (4, 5, 9)]
+    edges = np.array([*halves, *10.0 ** -np.arange(320), 0.999, 0, -1e-5, np.nan, np.inf])
+    floats = [
+        *edges,
+        *np.nextafter(edges, 0),
+        *np.nextafter(edges, 1),
+        *generator.random(3000) ** 9,
+    ]
+    logs = [-np.inf, -1e-30, -1e5, *(-generator.exponential(9, 3000)).tolist()]
+    column = [*map(float, floats), *Probability.from_logs(logs)]
+    assert all_rounded(column) == list(map(rounded, column))

@@ -320,3 +320,11 @@ def fuzz(read, seed, runs):
 
 def test_only_grice_errors_escape(read):
     assert fuzz(read, seed=0, runs=600) > 100
+
+
+def test_a_plain_numeral_reads_as_it_does_with_a_space_after_it():
+    generator = random.Random(0)
+    for _ in range(500):
+        number = generator.uniform(-2, 2) * 10 ** generator.randint(-30, 30)
+        text = generator.choice(["{!r}", "{:.3f}", "{:.0f}", "{:e}"]).format(number)
+        assert read_number(text) == read_number(text + " ") == float(text)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def csv_text(sheet: Sheet) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(_inert, header(sheet)))
-    writer.writerows(spell_rows(sheet, _inert, in_full))
+    writer.writerows(spell_rows(sheet, _inert, lambda figures: list(map(in_full, figures))))
     return out.getvalue()
 
 
@@ -43,8 +43,24 @@ def data_frame(headings: Sequence[object], columns: Sequence[Any], labels: int) 
     frame = pd.DataFrame(dict(enumerate(map(_plain, columns[labels:]))), index=rows)
     frame.columns = pandas_index(headings[labels:], None)
     if keys:
-        frame.index = keys[0] if len(keys) == 1 else pd.MultiIndex.from_arrays(keys)
+        frame.index = keys[0] if len(keys) == 1 else _multi_index(keys)
     return frame
+
+
+def _multi_index(keys: Sequence["Index"]) -> "Index":
+    """pandas sorts each level, which it cannot do with tuples that differ in length."""
+    import pandas as pd
+
+    def arranged(key: "Index") -> "pd.MultiIndex":
+        cells = key if key.dtype == object and len(key) and isinstance(key[0], tuple) else ()
+        if len({len(cell) if isinstance(cell, tuple) else None for cell in cells}) < 2:
+            return pd.MultiIndex.from_arrays([key])
+        codes, level = pd.factorize(key.to_numpy())
+        return pd.MultiIndex(cast(Any, [pandas_index(list(level), None)]), cast(Any, [codes]))
+
+    parts = list(map(arranged, keys))
+    levels, codes = [part.levels[0] for part in parts], [part.codes[0] for part in parts]
+    return pd.MultiIndex(cast(Any, levels), cast(Any, codes), names=[key.name for key in keys])
 
 
 def _plain(cells: Any) -> Any:

@@ -1,17 +1,22 @@
 """Numbers as a table shows them: rounded, but never to a false 0 or 1."""
 
+from collections import deque
+from collections.abc import Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
+from itertools import repeat
 from math import exp, inf, isnan, log, nan
 from numbers import Integral, Real
 from typing import Any, TypeGuard
 
+import numpy as np
+
 _NUMBERS = (float, int, Real, Decimal)  # the first two are the quickest to test for
-_DECIMALS = 4
 _SMALL = 1e-3  # below this, four decimals would leave a single digit
 _LEAST_NORMAL = 1e-300  # below this, a float starts to lose digits
 _LEAST_LOG = -2.303e9  # below this, even a probability's exponent is too long to print
 _LEAST_SHOWN = "1e-1000000000"
+_LONG_COLUMN = 200
 _LONG = 10**30  # a fraction with a longer part shows as a decimal
 
 
@@ -34,8 +39,18 @@ class Probability(float):
         probability.log = float(log)
         return probability
 
+    @classmethod
+    def from_logs(cls, logs: list[float]) -> list["Probability"]:
+        """The same for many floats, with no step in Python for each."""
+        figures = list(map(float.__new__, repeat(cls), map(exp, logs)))
+        deque(map(vars(Probability)["log"].__set__, figures, logs), maxlen=0)
+        return figures
+
     def __reduce__(self) -> tuple[object, ...]:
         return Probability, (float(self),), (None, {"log": self.log})
+
+
+_FLOATS = {float, Probability}
 
 
 class ExactProbability(Probability):
@@ -80,7 +95,7 @@ class Undefined(float):
 
 def is_number(value: object) -> TypeGuard[float]:
     """Whether a value is a quantity, as a truth value is not."""
-    return isinstance(value, _NUMBERS) and not isinstance(value, bool)
+    return not isinstance(value, (str, bool)) and isinstance(value, _NUMBERS)
 
 
 def is_undefined(value: object) -> bool:
@@ -93,17 +108,17 @@ def rounded(number: float) -> str:
     A probability that would round to 0 shows as 3.6e-43430, one that would round to 1 as >0.9999.
     A fraction shows as one, unless it is too long to read.
     """
-    if type(number) is not Probability and (text := _exactly(number)):
+    if type(number) not in _FLOATS and (text := _exactly(number)):
         return text
-    if isinstance(number, float) and _SMALL <= number < 0.999:  # most figures, so asked first
-        return f"{number:.{_DECIMALS}f}"
-    if isinstance(number, Probability) and -inf < number.log < 0:
+    if isinstance(number, float) and _LEAST_NORMAL < number < 0.999:  # most figures, so asked first
+        return f"{number:.4f}" if number >= _SMALL else f"{number:.1e}".replace("e-0", "e-")
+    if isinstance(number, Probability) and number.log < 0:
+        if number.log == -inf:
+            return "0"
         if number < _SMALL:
-            if number > _LEAST_NORMAL:
-                return f"{number:.1e}".replace("e-0", "e-")
             return _from_log(number.log, 2) if number.log > _LEAST_LOG else f"<{_LEAST_SHOWN}"
-        text = f"{number:.{_DECIMALS}f}"
-        return text if float(text) < 1 else ">0." + "9" * _DECIMALS
+        text = f"{number:.4f}"
+        return text if float(text) < 1 else ">0.9999"
     if not isinstance(number, float) and isinstance(number, Integral):
         return str(number)
     number = float(number)
@@ -114,8 +129,23 @@ def rounded(number: float) -> str:
     if number.is_integer() and abs(number) < 1e9:
         return str(int(number))
     if _SMALL <= abs(number) < 1e9:
-        return f"{number:.{_DECIMALS}f}"
-    return f"{Decimal(number):.{1 if abs(number) < 1 else _DECIMALS}e}"
+        return f"{number:.4f}"
+    return f"{Decimal(number):.{1 if abs(number) < 1 else 4}e}"
+
+
+def all_rounded(numbers: Sequence[float]) -> list[str]:
+    """The same for a column. In a long one, of the floats that plainly round alike one is spelt."""
+    if len(numbers) < _LONG_COLUMN or not _FLOATS.issuperset(map(type, numbers)):
+        return list(map(rounded, numbers))
+    values = np.fromiter(numbers, float, len(numbers))
+    with np.errstate(all="ignore"):
+        places = np.where(values < _SMALL, np.maximum(1 - np.floor(np.log10(values)), 5), 4)
+        digits = values * 10**places
+        plain = (values > _LEAST_NORMAL) & (values < 0.999) & (abs(digits % 1 - 0.5) > 1e-6)
+        groups = np.where(plain, -np.rint(digits) - 1e5 * places, np.arange(len(values)))
+    _, firsts, codes = np.unique(groups, return_index=True, return_inverse=True)
+    texts = np.array([rounded(numbers[at]) for at in firsts.tolist()], object)
+    return list(texts[codes].tolist())
 
 
 def _exactly(figure: Any) -> str:
@@ -137,6 +167,8 @@ def _exactly(figure: Any) -> str:
 
 def in_full(number: float) -> str:
     """A number for another program to read, with every digit. Spreadsheets take 1/4 for a date."""
+    if type(number) in _FLOATS and number > 0:
+        return float.__repr__(number)
     if isinstance(exact := getattr(number, "exact", number), Decimal):
         return f"{exact:g}"
     if not isinstance(number, float) and isinstance(number, Integral):

@@ -20,8 +20,6 @@ def label(value: object) -> str:
     >>> [label(value) for value in ["some", frozenset({3, 2}), {"roll": 0.1 + 0.2}, (1, "a")]]
     ['some', '{2, 3}', 'roll=0.3', '(1, a)']
     """
-    if type(value) is int:
-        return str(value)
     return visible(_spell(value, exact=False, outermost=True))
 
 
@@ -92,6 +90,9 @@ def _ranks(values: list[object], rows: list[int]) -> dict[int, int]:
 
 def _spell(value: object, *, exact: bool, outermost: bool = False) -> str:
     """A value's text. The exact one quotes strings and keeps every digit."""
+
+    if type(value) is int or (type(value) is str and not exact and value.strip()):
+        return str(value)
 
     def inner(item: object) -> str:
         return _spell(item, exact=exact)

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from operator import itemgetter
-from typing import TypeVar, cast
+from typing import Any, TypeVar
 
-from grice.sheets.figures import is_number, is_undefined, rounded
+from grice.sheets.figures import all_rounded, is_number, is_undefined
 from grice.sheets.labels import labels, visible
 from grice.sheets.sheet import Sheet
 
@@ -30,8 +29,7 @@ class Layout:
 
     def columns(self) -> list[Row]:
         """Each heading with the cells under it."""
-        rows = self.padded_rows()
-        return [(name, *map(itemgetter(n), rows)) for n, name in enumerate(self.header)]
+        return list(zip(self.header, *self.padded_rows(), strict=True))
 
     def block(self, labels: int, start: int, stop: int) -> "Layout":
         """The labels and one run of figures. An undefined row says so in every run."""
@@ -49,7 +47,7 @@ def lay_out(
 ) -> Layout:
     """Spell every cell, and put it in a format's markup with `text` or, if a figure, `number`."""
     markup = cache(number)  # rounded figures recur
-    rows = spell_rows(sheet, text, lambda figure: markup(rounded(figure)))
+    rows = spell_rows(sheet, text, lambda figures: list(map(markup, all_rounded(figures))))
     for at, values in enumerate(sheet.rows):
         figures = values[sheet.labels :]
         if figures and is_undefined(figures[0]) and all(map(is_undefined, figures)):
@@ -76,9 +74,9 @@ def header(sheet: Sheet) -> list[str]:
 
 
 def spell_rows(
-    sheet: Sheet, text: Callable[[str], str], number: Callable[[float], str]
+    sheet: Sheet, text: Callable[[str], str], numbers: Callable[[Sequence[Any]], list[str]]
 ) -> list[Row]:
-    """The rows, with numeric figures put through `number` and other cells' labels through `text`.
+    """The rows, with numeric figures put through `numbers` and other cells' labels through `text`.
 
     Among the figures, an empty string is a cell left blank.
     """
@@ -90,12 +88,14 @@ def spell_rows(
 
     def figures(cells: Sequence[object]) -> list[str]:
         if all(issubclass(kind, float) for kind in set(map(type, cells))):
-            return list(map(number, cast(Sequence[float], cells)))
+            return numbers(cells)
+        numerals = iter(numbers([cell for cell in cells if is_number(cell)]))
         others = iter(words([cell for cell in cells if not is_number(cell)]))
-        texts = [number(cell) if is_number(cell) else next(others) for cell in cells]
+        texts = [next(numerals if is_number(cell) else others) for cell in cells]
         return [
             "" if isinstance(c, str) and not c else t for c, t in zip(cells, texts, strict=True)
         ]
 
     spell = [words] * sheet.labels + [figures] * (len(sheet.columns) - sheet.labels)
-    return list(zip(*(each(sheet.column(n)) for n, each in enumerate(spell)), strict=True))
+    columns = zip(spell, zip(*sheet.rows, strict=False), strict=False)
+    return list(zip(*(each(cells) for each, cells in columns), strict=True))

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias
 
-from grice.files import write_file
-
 if TYPE_CHECKING:
     from pandas import DataFrame
     from rich.console import RenderableType
@@ -130,5 +128,7 @@ class Sheet(Displayable):
 
 def _saved(text: str, path: str | PathLike[str] | None, encoding: str = "utf-8") -> str:
     if path is not None:
+        from grice.files import write_file
+
         write_file(path, text.replace("\n", os.linesep).encode(encoding))
     return text

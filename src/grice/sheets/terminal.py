@@ -2,15 +2,15 @@
 
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import add
 
-from rich import box
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, JustifyMethod, RenderResult
-from rich.segment import Segments
-from rich.table import Table
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 
 from grice.sheets.labels import visible
@@ -20,7 +20,6 @@ from grice.sheets.sheet import Part
 _PLAIN_WIDTH = 100
 _GAP = 3  # between columns
 _NARROWEST = 12  # to which a column of words is squeezed
-_ASCII_RULE = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
 _ASCII = {
     "∞": "inf",
     "−": "-",
@@ -92,9 +91,7 @@ def _tables(console: Console, options: ConsoleOptions, layout: Layout, labels: i
                 break
             block, stop = wider, stop + 1
         widths = _widths(block, labels, options.max_width)
-        table = _table(block, widths, options.ascii_only)
-        # Given less room than it asks for, rich would cut numbers short.
-        yield Segments(console.render(table, options.update_width(_span(widths))))
+        yield from _lines(console, block, widths, "-" if options.ascii_only else "─")
         if stop == total:
             return
         yield Text()
@@ -128,14 +125,23 @@ def _span(widths: list[int]) -> int:
     return sum(widths) + _GAP * (len(widths) - 1)
 
 
-def _table(layout: Layout, widths: list[int], ascii_only: bool) -> Table:
-    # Gaps are empty columns: with padding, versions of rich disagree on a column's width.
-    table = Table(box=_ASCII_RULE if ascii_only else box.SIMPLE_HEAD, show_edge=False, padding=0)
-    for name, numeric, width in zip(layout.header, layout.numeric, widths, strict=True):
-        if table.columns:
-            table.add_column(width=_GAP - 2)  # the box puts a space on either side
-        justify: JustifyMethod = "right" if numeric else "left"
-        table.add_column(Text(name), justify=justify, width=width, overflow="fold")
-    for row in layout.padded_rows():
-        table.add_row(*[cell for text in row for cell in (Text(), Text(text))][1:])
-    return table
+def _lines(console: Console, layout: Layout, widths: list[int], rule: str) -> Iterator[Segment]:
+    """The header, a rule and the rows. A `rich.Table` would take ten times as long."""
+
+    def cell(text: str, width: int, numeric: bool) -> list[str]:
+        lines = [text]
+        if cell_len(text) > width:
+            lines = [line.plain for line in Text(text).wrap(console, width, overflow="fold")]
+        lines = [line.rstrip() for line in lines]
+        gaps = [" " * (width - cell_len(line)) for line in lines]
+        return list(map(add, gaps, lines) if numeric else map(add, lines, gaps))
+
+    for at, row in enumerate([layout.header, *layout.padded_rows()]):
+        cells = list(map(cell, row, widths, layout.numeric))
+        height = max(map(len, cells))
+        blanks = [[" " * w] * (height - len(own)) for w, own in zip(widths, cells, strict=True)]
+        for line in zip(*(map(add, cells, blanks) if at else map(add, blanks, cells)), strict=True):
+            yield Segment((" " * _GAP).join(line), None if at else Style(bold=True))
+            yield Segment.line()
+        if not at:
+            yield Segment(rule * _span(widths) + "\n")

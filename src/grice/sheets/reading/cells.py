@@ -22,6 +22,7 @@ _TRUTH |= dict.fromkeys(f"false f no n {_FALSE}".casefold().split(), False)
 _GAPS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "undefined", ".", "-"}
 _CODE = re.compile(r"[+-]?0\d|.*/")  # 011 and 2/4 say more than 11 and 0.5
 _INFINITY = re.compile(r"[+-]?(inf|infinity|∞)")
+_PLAIN = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?(?:e[+-]?\d\d?)?", re.ASCII)
 _FRACTION = re.compile(r"([+-]?\d{1,30}) ?/ ?(0*[1-9]\d{0,30})", re.ASCII)
 _NUMERAL = re.compile(r"([+-]?)([\d.,]+(?:[ '’][\d.,]+)*)(e[+-]?\d{1,9})? ?(%?)", re.ASCII)
 _DIGITS = {
@@ -55,7 +56,7 @@ def is_numeral(cell: object) -> bool:
     """Whether a cell is plainly a number. 011 and 2/4 may be labels."""
     if not isinstance(cell, str):
         return is_number(cell) and not isinstance(cell, bool)
-    return bool(readings(cell)) and not _CODE.match(cell)
+    return bool(_PLAIN.fullmatch(cell) or readings(cell)) and not _CODE.match(cell)
 
 
 def decimal_marks(text: str) -> str:
@@ -70,6 +71,8 @@ def read_number(cell: object, decimal: str | None = None) -> float:
     1,200 is refused unless `decimal` gives the table's decimal mark. 1.200 is 1.2, but is refused
     in a table of decimal commas, or if `decimal` is both marks.
     """
+    if (plain := _plain(cell, decimal)) is not None:
+        return plain
     _require_content(cell, "a number")
     if is_number(cell):
         try:
@@ -112,6 +115,8 @@ def read_truth(cell: object) -> bool:
 
 def read_degree(cell: object, decimal: str | None = None) -> float:
     """A cell of a truth table: a number, or a truth value as 1 or 0."""
+    if (plain := _plain(cell, decimal)) is not None:
+        return plain
     _require_content(cell, "TRUE, FALSE or a number")
     if not is_number(cell):
         word = str(cell).strip().casefold()
@@ -120,6 +125,12 @@ def read_degree(cell: object, decimal: str | None = None) -> float:
         if isinstance(cell, str) and not readings(cell):
             raise GriceError(f"{brief(cell)} is neither a number nor TRUE or FALSE. Write one.")
     return read_number(cell, decimal)
+
+
+def _plain(cell: object, decimal: str | None) -> float | None:
+    """A numeral as programs write it, which Python reads many times faster than `readings`."""
+    plain = type(cell) is str and "," not in (decimal or "") and _PLAIN.fullmatch(cell)
+    return float(plain[0]) if plain else None
 
 
 @lru_cache(maxsize=4096)
