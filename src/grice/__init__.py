@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from grice import limits
 from grice.agents.agent import Agent
 from grice.agents.tables import choices
-from grice.conversations import Conversation, play
 from grice.errors import GriceError, NoOptionError, PrecisionError, ZeroProbabilityError
 from grice.games.game import Game
 from grice.games.guess import Guess
@@ -24,21 +23,20 @@ from grice.probability.enumeration import condition, factor, infer, mem, sample
 from grice.probability.spaces import cell, cross, joint, partition
 from grice.probability.table import Table
 from grice.probability.values import Record
-from grice.sequences import STOP, StepByStep, WordByWord
 
 if TYPE_CHECKING:
     from grice.analysis import implicatures, prove, robustness, sweep, tipping_point
+    from grice.conversations import Conversation, play
     from grice.fitting import fit
+    from grice.sequences import STOP, StepByStep, WordByWord
 
 _ON_DEMAND = {
+    **dict.fromkeys(["implicatures", "prove", "robustness", "sweep", "tipping_point"], "analysis"),
+    **dict.fromkeys(["Conversation", "play"], "conversations"),
+    **dict.fromkeys(["STOP", "StepByStep", "WordByWord"], "sequences"),
     "fit": "fitting",
-    "implicatures": "analysis",
-    "prove": "analysis",
-    "robustness": "analysis",
-    "sweep": "analysis",
-    "tipping_point": "analysis",
 }
-_SUBMODULES = ("analysis", "fitting", "gallery", "language", "neogricean", "neural", "plot")
+_SUBMODULES = {*_ON_DEMAND.values(), "gallery", "language", "neogricean", "neural", "plot"}
 
 __all__ = [
     "STOP",
@@ -91,6 +89,10 @@ __all__ = [
 
 if "rpycall" in sys.modules:  # the module through which reticulate calls R
     import_module("grice.r").connect()
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def __getattr__(name: str) -> Any:

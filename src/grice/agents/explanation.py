@@ -1,6 +1,7 @@
 """Why a hearer believes what he does: Bayes' rule, row by row."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,7 @@ _ROWS = 16
 _RIVALS = 2
 
 
-@dataclass(frozen=True)
-class Rivals:
+class Rivals(NamedTuple):
     """P(utterance | state) for the speaker whom a hearer models, over the two axes given."""
 
     table: Product

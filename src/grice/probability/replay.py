@@ -1,7 +1,6 @@
 """Telling when a stochastic function, given the same draws, does something else than before."""
 
 import dataclasses
-import random
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -70,6 +69,8 @@ def _is_data(value: Value) -> bool:
 
 def generator_states() -> Sequence[object]:
     """The states of Python's and NumPy's shared random number generators."""
+    import random
+
     states: list[object] = [random.getstate()]
     if "numpy.random" in sys.modules:
         parts = np.random.get_state(legacy=False)["state"].values()  # noqa: NPY002
