@@ -230,3 +230,11 @@ def test_conditioning_agrees_with_fractions(entries, event):
         assert_dist(dist.given(event), {v: w / sum(exact.values()) for v, w in exact.items()})
     else:
         assert dist.prob(event) == 0
+
+
+def test_an_absent_value_is_a_slip_only_if_all_its_parts_nearly_match_one_value():
+    pairs = Dist([(0.1 + 0.2, 1), (0.5, 2), (0.3, 3)])
+    assert pairs.prob((0.3, 2)) == pairs.prob((0.4, 1)) == pairs.prob((0.5, 3)) == 0
+    for slip in (0.3, 1), (0.1 + 0.2, 3), (0.5, 2 + 1e-15):
+        with pytest.raises(GriceError, match="Did you mean"):
+            pairs.prob(slip)

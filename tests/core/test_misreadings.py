@@ -157,6 +157,8 @@ def test_a_table_of_counts_does_not_pass_for_trials():
         lambda s: s == 1,
         lambda s: s in {1, 2},
         lambda s: s not in {"RG"},
+        lambda s: s in {1, 2} or s.seen == "RG",
+        lambda s: s.seen == "RG" or s in {2},
         lambda s: {1: True}.get(s, False),
         lambda s: "R" in s,
     ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, MappingView
 from enum import EnumType
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -104,21 +105,25 @@ def _from_table(
 
 def _from_function(calls: Calls, name: str, known: Variable | None) -> Declared:
     results = calls.results()
-    for at, result in enumerate(results):
-        if isinstance(result, _SEVERAL) or is_array(result):
+    kinds = set(map(type, results))
+    suspect = {kind for kind in kinds if issubclass(kind, _SEVERAL) or hasattr(kind, "ndim")}
+    for at, result in enumerate(results) if suspect else ():
+        if type(result) in suspect and (is_array(result) or isinstance(result, _SEVERAL)):
             raise GriceError(
                 f"{calls.entry(at)} is {brief(result)}, which could be one value or several. "
                 "Return Dist(...) for a random value, or a tuple or set for a single one."
             )
     parents = tuple(calls.names)
-    certain = not any(isinstance(r, Dist) and len(r.domain) > 1 for r in results)
+    drawn = any(issubclass(kind, Dist) for kind in kinds)
+    certain = not (drawn and any(isinstance(r, Dist) and len(r.domain) > 1 for r in results))
     if certain and parents and known is None:
-        values = [r.domain.values[0] if isinstance(r, Dist) else r for r in results]
-        domain, codes = Domain.of(freeze_all(values))
+        if drawn:
+            results = [r.domain.values[0] if isinstance(r, Dist) else r for r in results]
+        domain, codes = Domain.of(freeze_all(results))
         return Variable.derived(name, domain, *calls.lay_out(codes)), Product(), Product(), parents
     dists = [result if isinstance(result, Dist) else Dist([result]) for result in results]
-    domains = dict.fromkeys(dist.domain for dist in dists)
-    variable = known or Variable.free(name, Domain.unique([v for d in domains for v in d.values]))
+    domains = dict.fromkeys([dist.domain for dist in dists])
+    variable = known or Variable.free(name, Domain.unique([*chain.from_iterable(domains)]))
     rows, columns, numbers, in_logs = _entries(dists, variable)
     positive = (
         np.ones(len(rows), bool) if is_jax(numbers) else numbers != (IMPOSSIBLE if in_logs else 0)
@@ -156,15 +161,16 @@ def _scattered(
 
 def _entries(dists: list[Dist], variable: Variable) -> tuple[Array, Array, Array, bool]:
     """The row, column and weight of each value that the distributions list, and whether in logs."""
-    what = f"a value of {variable.name!r}"
+    what = partial("a value of {!r}".format, variable.name)
     places = {
         domain: range(len(domain))
         if domain is variable.domain
-        else [variable.domain.position(value, what) for value in domain.values]
+        else variable.domain.positions(domain.values, what)
         for domain in dict.fromkeys(dist.domain for dist in dists)
     }
-    rows = np.repeat(np.arange(len(dists)), [len(dist.domain) for dist in dists])
-    columns = np.fromiter(chain.from_iterable([places[dist.domain] for dist in dists]), np.intp)
+    each = [places[dist.domain] for dist in dists]
+    rows = np.repeat(np.arange(len(dists)), list(map(len, each)))
+    columns = np.fromiter(chain.from_iterable(each), np.intp)
     in_logs = any(dist.weights is None for dist in dists)
     tables = [dist.logs if in_logs else dist.weights for dist in dists]
     xp = namespace(*tables)

@@ -165,13 +165,16 @@ def _listed(variable: Variable, meaning: Any, word: Value) -> tuple[Array, Array
         return np.arange(variable.axis.size * bool(meaning)), np.ones(
             variable.axis.size * bool(meaning), bool
         )
-    what = f"the meaning of {brief(word)}"
-    kind = f"a value of {variable.name!r}, in {what}"
-    places = np.array([variable.domain.position(member, kind) for member in meaning], np.intp)
+
+    def what() -> str:
+        return f"the meaning of {brief(word)}"
+
+    found = variable.domain.positions(meaning, lambda: f"a value of {variable.name!r}, in {what()}")
+    places = np.array(found, np.intp)
     if isinstance(meaning, dict):
         members, degrees = list(meaning), list(meaning.values())
         return places, vector(
-            degrees, Kind.WEIGHT, lambda at: f"In {what}, {brief(members[at])}", exact=True
+            degrees, Kind.WEIGHT, lambda at: f"In {what()}, {brief(members[at])}", exact=True
         )
     if not isinstance(meaning, Set) and len(places) == variable.axis.size:
         # True and False equal 1 and 0, so a row of a truth table could pass for a list of states.
@@ -180,7 +183,7 @@ def _listed(variable: Variable, meaning: Any, word: Value) -> tuple[Array, Array
             len(set(places)) < len(places) and all(member in (0, 1) for member in meaning)
         ):
             raise GriceError(
-                f"{capital(what)} looks like a row of truth values, but an extension lists the "
+                f"{capital(what())} looks like a row of truth values, but an extension lists the "
                 "states where it is true. Give all the rows as one array, with utterances=."
             )
     return places, np.ones(len(places), bool)

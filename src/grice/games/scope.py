@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, product, starmap
+from operator import add, itemgetter
 from typing import Any
 
 import numpy as np
@@ -126,7 +127,7 @@ class Calls:
         def tabulate() -> Array:
             return np.fromiter(chain.from_iterable(chunk for _, chunk in self._chunks()), object)
 
-        return list(self._memory.recall(self._declared, None, self._grid, tabulate))
+        return list(self._memory.recall(self._declared, None, self._grid, tabulate).tolist())
 
     def numbers(self, kind: Kind) -> Array:
         """The same as a vector, where each call must return a number of that kind."""
@@ -167,16 +168,16 @@ class Calls:
         return (axes, array) if coding is None else coding.gather(array, axes)
 
     def _arguments(self) -> Iterator[Sequence[Value]]:
-        rows = product(*(variable.domain.values for variable in self._slots))
-        return rows if self._order is None else map(self._unpack, rows)
+        return self._crossed([variable.domain.values for variable in self._slots])
 
-    def _unpack(self, row: Sequence[Value]) -> Sequence[Value]:
+    def _crossed(self, columns: Sequence[Sequence[Value]]) -> Iterator[Sequence[Value]]:
+        """The arguments for every combination of some values of each slot."""
         if self._order is None:
-            return row
-        flat = (*row[:-1], *row[-1])
-        return [flat[at] for at in self._order]
+            return product(*columns)
+        rows = starmap(add, product(product(*columns[:-1]), columns[-1]))
+        return map(itemgetter(*self._order), rows) if len(self._order) > 1 else rows
 
     def _at(self, position: int) -> dict[str, Value]:
         index = np.unravel_index(position, shape(self.axes)) if self.axes else ()
-        row = [slot.domain.values[at] for slot, at in zip(self._slots, index, strict=True)]
-        return dict(zip(self.names, self._unpack(row), strict=True))
+        row = [[slot.domain.values[at]] for slot, at in zip(self._slots, index, strict=True)]
+        return dict(zip(self.names, next(self._crossed(row)), strict=True))

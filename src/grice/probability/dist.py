@@ -25,7 +25,6 @@ from grice.probability.functions import ask
 from grice.probability.numbers import Kind, number, vector
 from grice.probability.values import Value, freeze_all, key
 from grice.sheets import Displayable, Probability, Sheet
-from grice.sheets.data import data_frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -68,16 +67,15 @@ class Dist(Displayable):
         listed = as_list(values, "A distribution's values")
         if not listed:
             raise GriceError("A distribution needs at least one value.")
-        if weights is None:
-            self.domain = Domain.unique(listed)
-            if len(self.domain.values) == len(listed):
-                self.weights, self.logs = _even(len(listed))
-                self.support = self.domain.values
-                return
-        self.domain, codes = Domain.of(listed)
+        self.domain = Domain.unique(listed)
+        distinct = len(self.domain.values) == len(listed)
+        if weights is None and distinct:
+            self.weights, self.logs = _even(len(listed))
+            self.support = self.domain.values
+            return
         given = np.ones(len(listed)) if weights is None else _weights(listed, weights)
-        if len(self.domain) < len(listed):
-            given = Segments(codes, len(self.domain)).sum(given)
+        if not distinct:
+            given = Segments(Domain.of(listed)[1], len(self.domain)).sum(given)
         self.weights = given
         if is_jax(given):  # it must not outlast this trace
             self.logs = at_edges(self.logs, [given])
@@ -291,11 +289,13 @@ class Dist(Displayable):
                 shown = shown[np.argsort(-self.logs[shown], kind="stable")[:limit]]
         names, labels = self._labels(shown)
         figures = self.figures(shown)
-        rows = tuple((*label, figure) for label, figure in zip(labels, figures, strict=True))
+        rows = tuple([(*label, figure) for label, figure in zip(labels, figures, strict=True)])
         return Sheet("", (*names, "probability"), rows, len(names), tuple(notes))
 
     def to_pandas(self) -> "DataFrame":
         """A DataFrame with the probability of every value, indexed by the values."""
+        from grice.sheets.data import data_frame
+
         names, labels = self._labels(np.arange(len(self.logs)))
         columns = [[label[n] for label in labels] for n in range(len(names))]
         return data_frame((*names, "probability"), [*columns, self._probabilities()], len(names))
@@ -303,7 +303,7 @@ class Dist(Displayable):
     def figures(self, positions: Array) -> list[Probability]:
         """The probabilities at some positions, for a sheet."""
         logs = logspace.short_of_certain(self.logs)[positions]
-        return list(map(Probability.from_log, logs.tolist()))
+        return Probability.from_logs(logs.tolist())
 
     def _probabilities(self) -> Array:
         return np.exp(self.logs)
@@ -417,6 +417,8 @@ def _values_and_weights(values: Any, weights: Any) -> tuple[Any, Any]:
             )
         if weights is not None:
             raise GriceError("Give weights either in a dict or as a list, not both.")
+        if type(values) is dict:
+            return list(values), list(values.values())
         pairs = list(values.items())
         return [value for value, _ in pairs], [weight for _, weight in pairs]
     if isinstance(values, set | frozenset) and weights is not None:
@@ -432,6 +434,8 @@ def _even(count: int) -> tuple[Array, Array]:
 def _weights(values: Sequence[Value], weights: Iterable[Any]) -> Array:
     if isinstance(weights, list):
         numbers = weights
+    elif type(weights) is np.ndarray and weights.ndim == 1:
+        numbers = weights.tolist()
     elif isinstance(weights, Mapping):
         raise GriceError("Give a dict of weights alone, as in Dist({'rain': 2, 'sun': 8}).")
     else:
@@ -441,7 +445,7 @@ def _weights(values: Sequence[Value], weights: Iterable[Any]) -> Array:
     array = vector(
         numbers, Kind.WEIGHT, lambda at: f"The weight of {brief(values[at])}", exact=True
     )
-    if not is_jax(array) and not array.any():
+    if not is_jax(array) and not np.count_nonzero(array):
         raise GriceError("Every weight is 0; at least one must be positive.")
     return array
 

@@ -1,7 +1,17 @@
 """The distinct values that something can take, in order."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set, Sized
-from itertools import count, islice
+from collections.abc import (
+    Callable,
+    Collection,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    Set,
+    Sized,
+)
+from itertools import count, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -10,6 +20,7 @@ from grice import limits
 from grice.errors import GriceError, UnknownValueError, brief, suggest
 from grice.lazy import lazy
 from grice.maths.arrays import Array
+from grice.probability.kinds import Kinds
 from grice.probability.values import Record, Value, freeze, freeze_all, key
 from grice.sheets import label
 
@@ -21,6 +32,9 @@ def as_list(values: Any, what: str) -> list[Value]:
     kind = type(values)
     if (kind is list or kind is tuple or kind is range) and len(values) <= limits.values:
         return list(values) if kind is range else freeze_all(values)
+    if kind is np.ndarray and values.ndim and values.dtype.kind in "biufU":
+        limits.check("values", what, {"values": len(values)}, "Use fewer values")
+        return freeze_all(values.tolist())
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise GriceError(f"{what} must be a list of values, not {brief(values)}.")
     if isinstance(values, Set) and not isinstance(values, type({}.keys())):
@@ -69,10 +83,11 @@ class Domain:
     @staticmethod
     def distinct(values: object, what: str) -> "Domain":
         """Labels, none of which may repeat."""
+        if type(values) is Domain:
+            return values
         labels = as_list(values, what)
-        domain, codes = Domain.of(labels)
-        if len(domain) < len(labels):
-            again = labels[int(np.argmax(codes != np.arange(len(labels))))]
+        if len(domain := Domain.unique(labels)) < len(labels):
+            again = labels[int(np.argmax(Domain.of(labels)[1] != np.arange(len(labels))))]
             raise GriceError(f"{what}: {brief(again)} is listed more than once.")
         return domain
 
@@ -88,7 +103,11 @@ class Domain:
     @lazy
     def keys(self) -> tuple[Hashable, ...]:
         """What stands for each value in a dictionary."""
-        return tuple(map(key, self.values))
+        try:
+            hash(self.values)
+        except TypeError:
+            return tuple(map(key, self.values))
+        return self.values
 
     @lazy
     def index(self) -> Mapping[Hashable, int]:
@@ -111,6 +130,18 @@ class Domain:
             raise UnknownValueError(message, value, self.values)
         return position
 
+    def positions(self, values: Collection[object], what: Callable[[], str]) -> list[int]:
+        """The same for several values."""
+        try:
+            return list(map(self.index.__getitem__, values))
+        except (KeyError, TypeError):
+            kind = what()
+        return [self.position(value, kind) for value in values]
+
+    @lazy
+    def kinds(self) -> Kinds:
+        return Kinds(self.values)
+
     @lazy
     def plain_forms(self) -> frozenset[object]:
         """The `form`s of the values, where another value of that form is just absent."""
@@ -123,9 +154,10 @@ class Domain:
     @lazy
     def fields(self) -> tuple[object, ...]:
         """The fields that all the values have, if they are records."""
-        if not self.values or not all(isinstance(value, Record) for value in self.values):
+        if not self.values or not all(map(isinstance, self.values, repeat(Record))):
             return ()
-        return tuple(name for name in self.values[0] if all(name in vars(r) for r in self.values))
+        layouts = set(map(tuple, map(vars, self.values)))
+        return tuple(name for name in self.values[0] if all(name in own for own in layouts))
 
     @lazy
     def uniform_fields(self) -> tuple[object, ...]:

@@ -11,7 +11,6 @@ from grice.maths.arrays import Array
 from grice.probability.domain import Domain, form
 from grice.probability.functions import ask
 from grice.probability.values import FrozenList, Record, Value, freeze
-from grice.sheets import Displayable
 
 Event: TypeAlias = Any
 """A value, a set or list of values, a partial record, or a predicate."""
@@ -38,7 +37,7 @@ def covered(domain: Domain, event: Event, possible: Array, *, declared: bool) ->
             column, codes = domain.column(name)
             reached = np.bincount(codes, possible, len(column)) > 0
             mask &= covered(column, part, reached, declared=declared)[codes]
-    elif not _fits(freeze(event), domain.values):
+    elif not domain.kinds.fits(freeze(event)):
         raise _wrong_kind(event, domain)
     elif (declared and _has_unknown_word(event, domain)) or _rounded_away(event, domain):
         message = f"{brief(event)} is not a value here. {suggest(event, domain)}"
@@ -48,7 +47,7 @@ def covered(domain: Domain, event: Event, possible: Array, *, declared: bool) ->
 
 def _members(domain: Domain, event: Collection[Value], possible: Array, *, declared: bool) -> Array:
     """A collection may hold things that are not values, but not a value's misspelling."""
-    if isinstance(event, range) and len(event) > len(domain) and _fits(0, domain.values):
+    if isinstance(event, range) and len(event) > len(domain) and domain.kinds.fits(0):
         whole = [isinstance(v, int | float) and v % 1 == 0 and int(v) in event for v in domain]
         return np.array(whole)
     mask = np.zeros(len(domain), bool)
@@ -61,9 +60,9 @@ def _members(domain: Domain, event: Collection[Value], possible: Array, *, decla
         else:
             strangers.append(freeze(member))
     alone = 0 < len(strangers) == len(event)
-    if alone and not any(_fits(stranger, domain.values) for stranger in strangers):
+    if alone and not any(domain.kinds.fits(stranger) for stranger in strangers):
         raise _wrong_kind(event, domain)
-    words = {v.strip().casefold() for v in domain if isinstance(v, str)} if strangers else set()
+    words = {word.strip().casefold() for word in domain.kinds.words} if strangers else set()
     for member in strangers:
         misspelt = isinstance(member, str) and (alone or member.strip().casefold() in words)
         if (declared and misspelt) or _rounded_away(member, domain):
@@ -78,13 +77,7 @@ def _has_records(event: Iterable[Value]) -> bool:
 def _has_unknown_word(event: Event, domain: Domain) -> bool:
     if not isinstance(event, tuple):
         return isinstance(event, str)
-    parts = {
-        part
-        for value in domain
-        if isinstance(value, tuple)
-        for part in value
-        if isinstance(part, str)
-    }
+    parts = domain.kinds.parts(tuple).words
     return any(isinstance(part, str) and part not in parts for part in event)
 
 
@@ -97,12 +90,12 @@ def names_several(domain: Domain, event: Event) -> bool:
     if len(domain.fields) == 1 and not _has_records(event):
         return names_several(domain.column(domain.fields[0])[0], event)
     if isinstance(event, Set):
-        return not any(isinstance(value, frozenset) for value in domain)
-    if not any(isinstance(value, tuple) for value in domain):
+        return frozenset not in domain.kinds.present
+    if tuple not in domain.kinds.present:
         return True
     several = len(event) > 0 and all(domain.find(member) is not None for member in event)
     if domain.find(event) is None:
-        return several or all(_fits(freeze(member), domain.values) for member in event)
+        return several or all(domain.kinds.fits(freeze(member)) for member in event)
     if several:
         raise GriceError(
             f"{brief(event)} is one of the values, and also a list of them. "
@@ -133,29 +126,11 @@ def _test(predicate: Callable[[Value], Any], domain: Domain, possible: Array) ->
     return [bool(answer) for answer in answers]
 
 
-def _kind(value: Value) -> type:
-    kinds: tuple[type, ...] = (str, Number, tuple, frozenset, Displayable)
-    return next((kind for kind in kinds if isinstance(value, kind)), type(value))
-
-
-def _fits(value: Value, values: Iterable[Value]) -> bool:
-    """Whether a value is of the same kind as some of the others, down to its parts."""
-    kind = _kind(value)
-    if kind not in (tuple, frozenset):
-        return any(_kind(other) is kind for other in values)
-    alike = [other for other in values if _kind(other) is kind]
-    if kind is tuple and alike and all(type(o) is tuple and len(o) == len(alike[0]) for o in alike):
-        columns = list(zip(*alike, strict=True))
-        return len(value) == len(columns) and all(map(_fits, value, columns))
-    parts = [part for other in alike for part in other]
-    return bool(alike) and (not value or not parts or any(_fits(part, parts) for part in value))
-
-
 def _rounded_away(event: Event, domain: Domain) -> bool:
     """Whether an event misses a value only by rounding, as 0.3 misses 0.1 + 0.2."""
     if not isinstance(event, Number | tuple) or form(event) in domain.plain_forms:
         return False
-    return any(nearly(event, value) for value in domain)
+    return domain.kinds.borders(event) and any(nearly(event, value) for value in domain)
 
 
 def _wrong_kind(event: Event, domain: Domain) -> GriceError:

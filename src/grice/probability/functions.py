@@ -6,7 +6,7 @@ from functools import partial, wraps
 from typing import Any, NamedTuple
 
 from grice.errors import GriceError, note_call, suggest
-from grice.probability.values import Record, Value, Whole, check_lookups
+from grice.probability.values import Record, Value, Whole, check_lookups, lookups
 
 Function = Callable[..., Any]
 
@@ -81,9 +81,9 @@ def ask(function: Function, values: Sequence[Value], fields: Collection[object])
         return apply(function, values)
     signature = Signature.of(function)
     if signature is None or _takes_record(signature, fields):
-        records = Whole.of(values)
+        records, before = Whole.of(values), lookups[0]
         answers = apply(function, records)
-        if answers and all(answer is answers[0] for answer in answers):
+        if lookups[0] > before:
             check_lookups(function, records)
         return answers
     names, in_order = signature.required, signature.in_order(function)

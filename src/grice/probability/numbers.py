@@ -13,7 +13,8 @@ import numpy as np
 from grice.errors import GriceError, brief
 from grice.maths.arrays import Array, Symbol, accept, blank, greatest, is_jax, least, scalar, stack
 
-_FLOATS_AND_INTS = frozenset({bool, int, float, np.float64})
+_INTS = frozenset({int, np.int64})
+_PLAIN = _INTS | {bool, float, np.bool_, np.int32, np.float32, np.float64}
 _LARGEST = float(np.finfo(float).max)
 _WHOLE = 2**53  # floats hold every whole number below this
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_, Real, Decimal)
@@ -95,14 +96,9 @@ def vector(
     except (TypeError, ValueError):
         pass
     try:
-        if _FLOATS_AND_INTS.issuperset(map(type, numbers)):
+        if (types := set(map(type, numbers))) <= _PLAIN:
             array = check(np.array(numbers, np.float64), kind, entry)
-            if not (
-                exact
-                and array.size
-                and greatest(abs(array)) >= _WHOLE
-                and int in map(type, numbers)
-            ):
+            if not (exact and types & _INTS and greatest(abs(array)) >= _WHOLE):
                 return array
     except OverflowError:
         pass

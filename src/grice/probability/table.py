@@ -1,7 +1,7 @@
 """Arrays whose axes have names and labels."""
 
 import itertools
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice, product
 from math import prod
 from types import MappingProxyType
@@ -19,7 +19,6 @@ from grice.probability.numbers import exactly, is_number
 from grice.probability.series import unstack
 from grice.probability.values import Value, key
 from grice.sheets import Displayable, ExactProbability, Probability, Sheet
-from grice.sheets.data import data_frame, pandas_index
 from grice.sheets.figures import Undefined
 
 if TYPE_CHECKING:
@@ -120,8 +119,8 @@ class Table(Displayable):
             name: np.array([self.domains[name].position(label, f"on the table's axis {name!r}")])
             for name, label in labels.items()
         }
-        rest = {name: domain.values for name, domain in self.domains.items() if name not in labels}
-        sizes = [len(values) for values in rest.values()]
+        rest = {name: domain for name, domain in self.domains.items() if name not in labels}
+        sizes = [len(domain) for domain in rest.values()]
         if not rest:
             number = self.entries(index).reshape(())
             return number.item() if self.exact else scalar(number)
@@ -152,6 +151,8 @@ class Table(Displayable):
         """A DataFrame with the last axis across and the others down."""
         import pandas as pd
 
+        from grice.sheets.data import pandas_index
+
         def index(names: Sequence[str]) -> "pd.Index[Any]":
             levels = [pandas_index(self.axes[name], name) for name in names]
             if len(levels) == 1:
@@ -166,6 +167,8 @@ class Table(Displayable):
 
     def rows_to_pandas(self) -> "DataFrame":
         """The same, with just the rows that are printed, and a level for each field of a record."""
+        from grice.sheets.data import data_frame
+
         down, frame = self._layout()[0], self.to_pandas()
         domains = [self.domains[name] for name in down]
         names, labels = _spread(down, domains, list(product(*domains)))
@@ -178,6 +181,8 @@ class Table(Displayable):
     def to_xarray(self) -> "DataArray":
         """A DataArray with the same axes and labels."""
         import xarray as xr
+
+        from grice.sheets.data import pandas_index
 
         coords = {name: pandas_index(labels, name) for name, labels in self.axes.items()}
         return xr.DataArray(self.array, coords, list(coords), name=self._heading)
@@ -197,11 +202,12 @@ class Table(Displayable):
 
         heads = [each[0] if len(across) == 1 else each for each in combinations(across)]
         labels = combinations(down)
-        figure: Callable[[Any], object] = Probability.from_log if self._probabilities else float
-        if self.exact:
-            figure = ExactProbability if self._probabilities else lambda number: number
         figures = numbers.reshape(len(labels), len(heads)).tolist()
-        figures = [list(map(figure, row)) for row in figures]
+        if self._probabilities:
+            figures = [
+                list(map(ExactProbability, row)) if self.exact else Probability.from_logs(row)
+                for row in figures
+            ]
         for at in np.flatnonzero((numbers != numbers).reshape(len(labels), -1).all(axis=1)):
             figures[at] = [Undefined(self.reason(zip(down, labels[at], strict=True)))] * len(heads)
         names, labels = _spread(down, [self.domains[name] for name in down], labels)
@@ -246,8 +252,8 @@ class Table(Displayable):
     def _taken(self, index: Mapping[str, Array]) -> Array:
         numbers = self.numbers
         for at, name in enumerate(self.domains):
-            if name in index:
-                numbers = numbers.take(index[name], axis=at)
+            if name in index:  # take would first copy all of a transposed array
+                numbers = numbers[(slice(None),) * at + (index[name],)]
         return numbers
 
     def _part(self, index: Mapping[str, Array], *, log: bool) -> Array:
@@ -333,11 +339,13 @@ def _own_copy(array: Any, domains: Mapping[str, Domain]) -> Array:
 
 def _nested(rows: Sequence[Any]) -> Array:
     """An array from nested lists, in which any number may be traced."""
-    if not any(is_jax(row) or isinstance(row, list | tuple) for row in rows):
+    examples = dict(zip(map(type, rows), rows, strict=True)).values()
+    nested = any(isinstance(row, list | tuple) for row in examples)
+    if not nested and not any(map(is_jax, examples)):
         array = np.asarray(rows)
         long = array.dtype.kind in "fiu" and abs(array).max(initial=0) >= 2**53
         return np.array(rows, object) if long else array
-    if not any(isinstance(row, list | tuple) for row in rows):
+    if not nested:
         return stack(rows)
     parts = [_nested(row) if isinstance(row, list | tuple) else accept(row) for row in rows]
     if len({part.shape for part in parts}) > 1:

@@ -4,7 +4,7 @@ import dataclasses
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy, deepcopy
-from itertools import repeat
+from itertools import chain, repeat
 from math import copysign
 from types import SimpleNamespace
 from typing import Any, NoReturn, TypeAlias
@@ -105,10 +105,18 @@ class Sole(Record):
         return type(other) in map(type, vars(self).values())
 
 
+lookups = [0]
+"""How often any `Whole` has been hashed, which is quicker to ask than each of them."""
+
+
 class Whole(Sole):
     """Any record, while a function that is given only records looks at it."""
 
     __slots__ = ()
+
+    def __hash__(self) -> int:
+        lookups[0] += 1
+        return super().__hash__()
 
     @staticmethod
     def of(records: Sequence[Record]) -> list["Whole"]:
@@ -144,15 +152,14 @@ def check_lookups(function: Callable[[Record], object], records: Sequence[Whole]
 
     A set compares only what hashes alike, so the record had no chance to refuse. It gets one here.
     """
-    if records[0]._looked_up:
-        holders = {key(v): (v, record) for record in records for v in vars(record).values()}
-        for value, record in holders.values():
-            try:
-                function(record._hashed_like(value))
-            except MistakenRecordError:
-                raise
-            except Exception:  # a dict of records misses it under this hash
-                continue
+    holders = {key(v): (v, r) for r in records if r._looked_up for v in vars(r).values()}
+    for value, record in holders.values():
+        try:
+            function(record._hashed_like(value))
+        except MistakenRecordError:
+            raise
+        except Exception:  # a dict of records misses it under this hash
+            continue
 
 
 class FrozenList(tuple[Value, ...]):
@@ -182,16 +189,16 @@ _FROZEN = frozenset({str, int, float, bool, type(None), frozenset, Record, Sole}
 
 def freeze(value: object) -> Value:
     """An equal value that later changes to the original cannot reach."""
-    if type(value) in _FROZEN:
+    if type(value) in _FROZEN or (type(value) is tuple and _FROZEN.issuperset(map(type, value))):
         return value
-    if type(value) is Whole:
-        return Record(vars(value))
+    if type(value) is dict or type(value) is Whole:
+        return Record(value if type(value) is dict else vars(value))
+    if isinstance(value, list | FrozenList):
+        return FrozenList(map(freeze, value))
     if isinstance(value, np.datetime64 | np.timedelta64):
         return value
     if isinstance(value, np.ndarray | np.generic) or (is_jax(value) and not is_traced(value)):
         return freeze(np.asarray(value).tolist())
-    if isinstance(value, list | FrozenList):
-        return FrozenList(map(freeze, value))
     if isinstance(value, tuple):
         return getattr(value, "_make", tuple)(map(freeze, value))
     if isinstance(value, Hashable):
@@ -207,8 +214,11 @@ def freeze(value: object) -> Value:
 
 
 def freeze_all(values: Iterable[object]) -> list[Value]:
-    listed = list(values)
-    return listed if _FROZEN.issuperset(map(type, listed)) else [freeze(v) for v in listed]
+    listed: list[Value] = list(values)
+    kinds = set(map(type, listed))
+    if kinds == {tuple}:
+        kinds = set(map(type, chain.from_iterable(listed)))
+    return listed if kinds <= _FROZEN else list(map(freeze, listed))
 
 
 def identical(first: Any, second: Any) -> bool:
