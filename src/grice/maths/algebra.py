@@ -12,6 +12,7 @@ from grice.maths.axes import Axes, Axis, Coding, reorder, size, union, without
 from grice.maths.cells import (
     Cells,
     Mask,
+    concrete,
     dense,
     every,
     holds,
@@ -168,7 +169,10 @@ def _merged(arithmetic: Arithmetic, table: Factored) -> Factored:
         factors = tuple([factor for factor in table.factors if factor.axes == axes])
         if len(factors) > 2:
             factors = (total(arithmetic, factors, Factored(masks, factors).layout()),)
-        result = result.times(Factored(meet(*masks) if len(masks) > 2 else masks, factors))
+        if len(masks) > 2:
+            known, traced = concrete(masks), [mask for mask in masks if mask.traced]
+            masks = (*(meet(*known) if known else ()), *(meet(*traced) if traced else ()))
+        result = result.times(Factored(masks, factors))
     return result
 
 
@@ -199,8 +203,9 @@ def maximise(
         cells = inside.layout(union([inside.axes, over]))
         whole = total(arithmetic, inside.factors, cells)
         best = arithmetic.best(whole, holds(cells, *masks), cells.groups(over)[1])
-        masks = masks_of(cells, best)
-    return normalise(over, level, arithmetic, Factored(masks + outside.masks, salience.factors))
+        masks = masks_of(cells, best) + (concrete(masks) if is_jax(best) else ())
+    best = Factored().times(Factored(masks), Factored(outside.masks, salience.factors))
+    return normalise(over, level, arithmetic, best)
 
 
 def expectation(over: Axes, arithmetic: Arithmetic, term: Factored, credence: Factored) -> Factored:
@@ -236,8 +241,14 @@ def _dot(over: Axes, kept: Axes, patterns: Sequence[Cells], operands: Sequence[O
 @remembered
 def _safe(over: Axes, believed: int, *masks: Mask) -> tuple[Mask, ...]:
     """Where the later masks hold at every point at which the first so many do."""
-    (cells, hits), (positions, cases) = count(over, masks), count(over, masks[:believed])
-    return masks_of(cells, hits == cells.take(positions, cases.astype(hits.dtype)))
+    credence, term = masks[:believed], masks[believed:]
+    cases, known = count(over, credence), concrete(term)
+    if known == term or concrete(credence) != credence or not known:
+        cells, hits = count(over, masks)
+        return masks_of(cells, hits == cells.take(cases.cells, cases.array.astype(hits.dtype)))
+    bounds, (cells, hits) = _safe(over, believed, *credence, *known), count(over, masks)
+    own = layout(cells.axes, cells, *[mask.cells for mask in bounds if mask.axes == cells.axes])
+    return (*masks_of(own, own.take(cells, hits) == own.take(*cases)), *bounds)
 
 
 def linear(arithmetic: Arithmetic, table: Factored) -> Factored:

@@ -235,7 +235,10 @@ class Arithmetic:
         return utility.error + utility.relative * (abs(constant(utility.logs)) - behind)
 
     def _times(self, cells: Cells, factor: Factor, exponent: Factor) -> Array:
-        logs, power = (cells.take(each.cells, each.logs) for each in (factor, exponent))
+        operands = [Operand(each.cells, each.logs) for each in (factor, exponent)]
+        if not cells.sparse and any(is_jax(logs) for _, logs in operands):
+            return cells.take(*einsum(operands, ()))
+        logs, power = (cells.take(*operand) for operand in operands)
         return cells.full(logs * power)
 
     def _span(self, factor: Factor) -> Array:

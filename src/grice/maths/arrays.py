@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
+from importlib import import_module
 from math import prod
 from typing import Any, TypeAlias
 
@@ -16,6 +17,7 @@ Array: TypeAlias = Any
 
 
 _SHORT = 4096
+_VALID = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
 _PLAIN = frozenset({np.ndarray, float, np.float64, int, bool, np.bool_, type(None)})
 
 
@@ -47,6 +49,11 @@ def namespace(*arrays: Array) -> Any:
         if type(array) not in _PLAIN and is_jax(array):
             return sys.modules["jax"].numpy
     return np
+
+
+def xla() -> Any:
+    """The module of operations that are written for JAX's compiler. It imports JAX."""
+    return import_module("grice.maths.xla")
 
 
 def constant(array: Array) -> Array:
@@ -140,12 +147,32 @@ def _traced_exp() -> Any:
     return function
 
 
+def take(array: Array, places: Array, axis: int) -> Array:
+    """The entries at some valid places along an axis."""
+    if not is_jax(array):
+        return array.take(places, axis=axis)
+    return _at(array, places, axis).get(**_VALID)
+
+
+def scatter(how: str, values: Array, places: Array, axis: int, length: int, empty: float) -> Array:
+    """JAX's values, moved to some places along an axis. Those that meet there "add" or "max"."""
+    shape = list(values.shape)
+    shape[axis] = length
+    whole = namespace(values).full(shape, empty, values.dtype)
+    return getattr(_at(whole, places, axis), how)(values, **_VALID)
+
+
+def _at(array: Array, places: Array, axis: int) -> Any:
+    short = places.astype(np.int32) if array.shape[axis] < 1 << 31 else places
+    return array.at[(*[slice(None)] * (axis % array.ndim), short)]
+
+
 @step
 def spread(values: Array, places: Array, length: int) -> Array:
     """Rows of that length, with the values at some distinct places and 0 elsewhere."""
-    whole = namespace(values).zeros((len(values), length), values.dtype)
     if is_jax(values):
-        return whole.at[:, places].set(values, unique_indices=True)
+        return scatter("max" if values.dtype == bool else "add", values, places, 1, length, 0)
+    whole = np.zeros((len(values), length), values.dtype)
     whole[:, places] = values
     return whole
 

@@ -11,6 +11,7 @@ import numpy as np
 from grice import limits
 from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace
+from grice.maths.tape import step
 
 
 class Axis(NamedTuple):
@@ -98,7 +99,12 @@ def canonical(array: Array, axes: Sequence[Axis]) -> tuple[Axes, Array]:
     """Sorted axes, and the array laid out to match."""
     target = tuple(sorted(axes))
     array = reorder(array, axes, target)
-    return target, array if is_jax(array) else np.asarray(array, order="C")
+    return target, array if is_jax(array) else _contiguous(array)
+
+
+@step
+def _contiguous(array: Array) -> Array:
+    return np.asarray(array, order="C")
 
 
 class Coding:

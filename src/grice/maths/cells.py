@@ -16,7 +16,7 @@ import numpy as np
 from grice import limits
 from grice.errors import GriceError
 from grice.lazy import lazy
-from grice.maths.arrays import Array, is_jax, namespace, spread
+from grice.maths.arrays import Array, is_jax, namespace, spread, take
 from grice.maths.axes import (
     SMALL,
     Axes,
@@ -90,7 +90,7 @@ class Cells(Structure):
         if source is self:
             return array
         if self.sparse:
-            return array.reshape(len(array), -1).take(_index(self, source), axis=1)
+            return take(array.reshape(len(array), -1), _index(self, source), 1)
         own = among(self.axes, source.axes)
         if source.sparse:
             places = source.offsets(own)
@@ -218,6 +218,11 @@ def masks_of(cells: Cells, marked: Array = None) -> tuple[Mask, ...]:
             cells.axes, cells.places[marked[0]] if cells.sparse else np.flatnonzero(marked)
         )
     return (_pattern(cells),)
+
+
+def concrete(masks: Sequence[Mask]) -> tuple[Mask, ...]:
+    """Those that JAX is not tracing. Kept beside the others, they keep a table sparse."""
+    return tuple([mask for mask in masks if not mask.traced])
 
 
 @remembered

@@ -8,7 +8,7 @@ import numpy as np
 from grice.maths.arithmetic import Arithmetic
 from grice.maths.arrays import Array, is_jax, namespace, unless
 from grice.maths.axes import SMALL, Axes, among, size, union, without
-from grice.maths.cells import Cells, Mask, dense, holds, masks_of, remembered
+from grice.maths.cells import Cells, Mask, concrete, dense, holds, masks_of, remembered
 from grice.maths.einsum import Operand, einsum, reach
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.logspace import IMPOSSIBLE
@@ -67,6 +67,7 @@ def _contract(arithmetic: Arithmetic, table: Factored, summed: Axes) -> Factored
             cells, logs = in_logs(arithmetic, table, summed)
     if support is None:
         support = masks_of(cells, logs[:1] != IMPOSSIBLE)
+        support += support_of(summed, *concrete(table.masks))
     if (possible := holds(cells, *support)) is not None:
         logs = namespace(logs).where(possible, logs, 0.0)
     return Factored(support, (arithmetic.result(cells, Base(logs), table.factors, terms),))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grice.maths.arrays import Array, is_jax, namespace, spread
+from grice.maths.arrays import Array, is_jax, scatter, spread, take, xla
 from grice.maths.axes import Axes, reorder, shape, size, union, without
 from grice.maths.blocks import BLOCK, contract, product_at
 from grice.maths.cells import Cells, dense, extended, layout, pairs, remembered
@@ -34,9 +34,13 @@ def einsum(operands: Sequence[Operand], summed: Axes, most: float = np.inf) -> O
     operands = list(operands)
     one_pass = size(axes) > 2 * BLOCK and _is_one_pass(operands, axes, summed)
     for first, second in _order(*[operand.cells for operand in operands]):
-        if one_pass and 4 * reach([operands[first].cells, operands[second].cells]) > size(axes):
+        large = 4 * reach([operands[first].cells, operands[second].cells]) > size(axes)
+        if large and (one_pass or _is_traced(operands)):
             break
         operands[first] = multiply(operands[first], operands.pop(second))
+    if _is_traced(operands):
+        kept = without(axes, summed)
+        return Operand(dense(kept), xla().contract([(c.axes, x) for c, x in operands], kept))
     if one_pass:
         runs = [
             contract([(cells.axes, x[run % len(x)]) for cells, x in operands], axes, summed, most)
@@ -87,6 +91,11 @@ def einsum_at(operands: Sequence[Operand], summed: Axes, cells: Cells) -> Array:
     return cells.take(*einsum(operands, summed))
 
 
+def _is_traced(operands: Sequence[Operand]) -> bool:
+    """Whether all are dense, and JAX has some."""
+    return any(is_jax(x) for _, x in operands) and not any(cells.sparse for cells, _ in operands)
+
+
 def _is_plain(operand: Operand) -> bool:
     return not (operand.cells.sparse or is_jax(operand.array) or operand.array.dtype == object)
 
@@ -130,6 +139,8 @@ def multiply(one: Operand, other: Operand) -> Operand:
         and not pairs(one.cells, other.cells)
     ):
         return Operand(cells, np.zeros((1, cells.count), bool))
+    if _is_traced([one, other]):
+        return einsum([one, other], ())
     given = [each for each in (one, other) if each.array is not None or each.cells is not cells]
     arrays = [cells.take(each.cells, _numbers(each)) for each in given]
     if len(arrays) < 2:
@@ -157,13 +168,8 @@ def _sum(operand: Operand, summed: Axes) -> Operand:
 def _dense_pair(one: Operand, other: Operand, summed: Axes) -> Operand:
     (a, x), (b, y) = one, other
     kept, subscripts, matrices = _plan(a.axes, b.axes, summed)
-    xp = namespace(x, y)
     if matrices is None or x.dtype == object or y.dtype == object:
-        if xp is not np:  # XLA fuses this, and is slow on many small matrix products
-            return _sum(multiply(one, other), summed)
         return Operand(dense(kept), np.einsum(subscripts, x, y * 1.0 if y.dtype == bool else y))
-    if xp is not np:  # no copies are made here, so that a table is one constant at all levels
-        return Operand(dense(kept), xp.einsum(subscripts, x, y, preferred_element_type=float))
     kind = np.float32 if x.dtype == y.dtype == bool and size(summed) < 1 << 24 else float
     x, y, order = _as_matrices(one, other, summed)
     product = np.matmul(x.astype(kind, copy=False), y.astype(kind, copy=False))
@@ -211,8 +217,12 @@ def _sparse_pair(one: Operand, other: Operand, summed: Axes) -> Operand:
     if floats and one.cells.count * size(extra) > BLOCK:
         sums = _sparse_product(_matrix(one.cells, summed, shared), x, y)
     else:
-        terms = y.swapaxes(1, 2).take(_columns(one.cells, shared), axis=2)
-        sums = groups.sum(terms if x is None else terms * x[:, None]).swapaxes(1, 2)
+        terms = take(y, _columns(one.cells, shared), 1)
+        terms = terms if x is None else terms * x[..., None]
+        if is_jax(terms):
+            sums = scatter("add", terms * 1.0, groups.codes, 1, groups.count, 0)
+        else:
+            sums = groups.sum(terms.swapaxes(1, 2)).swapaxes(1, 2)
     if not rows.sparse:
         order = rows.axes + extra
         cells = dense(union([order]))

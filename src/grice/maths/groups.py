@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grice.maths.arrays import Array, is_jax, namespace
+from grice.maths.arrays import Array, is_jax, scatter, take
 from grice.maths.tape import step
 
 
@@ -65,14 +65,14 @@ class Segments(Groups):
         return self._reduce(array, np.add, "add", 0)
 
     def spread(self, reduced: Array) -> Array:
-        return reduced.take(self.codes, axis=-1)
+        return take(reduced, self.codes, -1)
 
     @step
     def _reduce(self, array: Array, ufunc: np.ufunc, jax_method: str, empty: float) -> Array:
         array = array * 1.0 if array.dtype == bool else array
-        result = namespace(array).full((*array.shape[:-1], self.count), empty, array.dtype)
         if is_jax(array):
-            return getattr(result.at[..., self.codes], jax_method)(array)
+            return scatter(jax_method, array, self.codes, -1, self.count, empty)
+        result = np.full((*array.shape[:-1], self.count), empty, array.dtype)
         for row in np.ndindex(array.shape[:-1]) if array.ndim > 1 else [()]:
             ufunc.at(result[row], self.codes, array[row])
         return result

@@ -1,16 +1,16 @@
 """The numbers of a product of formulas, in an ordinary array, once they can be trusted."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import add
 
 import numpy as np
 
 from grice.maths import logspace
 from grice.maths.arithmetic import Arithmetic
-from grice.maths.arrays import Array, blank, is_jax
-from grice.maths.arrays import exp as exponential
+from grice.maths.arrays import Array, blank, is_jax, xla
 from grice.maths.axes import SMALL, Axes, reorder, size, union
-from grice.maths.cells import Mask, dense, holds, remembered
+from grice.maths.cells import Mask, concrete, dense, holds, remembered
 from grice.maths.contraction import RANGE, any_out, kernels
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factored
@@ -18,7 +18,7 @@ from grice.maths.formula import Formula, evaluate
 from grice.maths.groups import Groups
 from grice.maths.logsums import masked, total
 from grice.maths.precision import certified
-from grice.maths.traced import on_jax, trusted
+from grice.maths.traced import Traced, on_jax, trusted
 
 
 def logs(product: Sequence[Formula], axes: Axes, over: Axes) -> Array:
@@ -32,9 +32,8 @@ def probabilities(product: Sequence[Formula], axes: Axes, over: Axes) -> Array:
     """The numbers, over axes in any order, with NaN in a distribution `over` some that is empty."""
     own = union([axes])
     if any(formula.traced for formula in product):  # XLA is slow to transpose, and NumPy need not
-        numbers = exponential(trusted(product, partial(_logs, axes)))
-        blanks = _blanks(over, *_masks(product))
-        return _blanked(numbers, axes, blanks)
+        numbers = xla().exp(trusted(product, partial(_logs, axes)))
+        return _blanked(numbers, axes, _blanks(over, *_masks(product)))
     return reorder(certified(product, partial(_probabilities, own, over)), own, axes)
 
 
@@ -45,7 +44,7 @@ def possible(product: Sequence[Formula], axes: Axes) -> Array:
 
 
 def vanishes(product: Sequence[Formula]) -> bool:
-    table = Factored(tuple([mask for mask in _masks(product) if not mask.traced]))
+    table = Factored(concrete(_masks(product)))
     return bool(any_out(table.axes, table.masks))
 
 
@@ -60,6 +59,10 @@ def _masks(product: Sequence[Formula]) -> Sequence[Mask]:
 def _logs(axes: Axes, arithmetic: Arithmetic, table: Factored) -> Array:
     cells, target = table.layout(union([axes])), dense(axes)
     cells = cells if cells.sparse else target
+    if isinstance(arithmetic, Traced) and table.factors and not cells.sparse:
+        arithmetic.check(arithmetic.error(table), arithmetic.tolerance)
+        parts = [xla().contract([(factor.axes, factor.logs)], axes) for factor in table.factors]
+        return masked(reduce(add, parts), target, table.masks)[0]
     if (numbers := arithmetic.accurate(table, cells)) is None:
         whole = total(arithmetic, table.factors, cells)
         arithmetic.check(arithmetic.error(Factored(table.masks, (whole,))), arithmetic.tolerance)
