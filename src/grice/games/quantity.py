@@ -115,10 +115,9 @@ def _from_dict(
     variable: Variable, entries: Mapping[Any, Any], kind: Kind, what: str, missing: float | None
 ) -> Quantity:
     numbers: list[Any] = [missing] * variable.axis.size
-    for value, amount in entries.items():
-        numbers[variable.domain.position(value, f"a value of {variable.name!r}, in {what}")] = (
-            amount
-        )
+    places = variable.domain.positions(entries, lambda: f"a value of {variable.name!r}, in {what}")
+    for at, amount in zip(places, entries.values(), strict=True):
+        numbers[at] = amount
     absent = [v for v, amount in zip(variable.domain, numbers, strict=True) if amount is None]
     if absent:
         raise GriceError(f"{capital(what)} gives no number for {listed(absent)}.")
@@ -163,6 +162,8 @@ def snapshot(spec: Any) -> Any:
     if isinstance(spec, LogScores):
         return LogScores(snapshot(spec.scores))
     if isinstance(spec, dict):
+        if {bool, int, float}.issuperset(map(type, spec.values())):
+            return dict(spec)
         return {name: snapshot(entry) for name, entry in spec.items()}
     if type(spec) is tuple:
         return freeze(spec)
