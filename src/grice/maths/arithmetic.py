@@ -197,8 +197,7 @@ class Arithmetic:
         if factor.has_power(1):
             return base.kernel
         if factor.has_power(-1) and base.weights is not None:
-            low = base.extremes[0]
-            return low / base.weights, -base.range[0]
+            return base.extremes[0] / base.weights, -base.range[0]
         if self._latest is not None and self._latest[0] is factor:
             return self._latest[1]  # a speaker's sum and the next hearer's share a table
         if keep := self._latest is None or factor.cells.count >= self._latest[0].cells.count:

@@ -159,7 +159,8 @@ def scatter(how: str, values: Array, places: Array, axis: int, length: int, empt
     shape = list(values.shape)
     shape[axis] = length
     whole = namespace(values).full(shape, empty, values.dtype)
-    return getattr(_at(whole, places, axis), how)(values, **_VALID)
+    rising = bool((places[1:] >= places[:-1]).all())
+    return getattr(_at(whole, places, axis), how)(values, indices_are_sorted=rising, **_VALID)
 
 
 def _at(array: Array, places: Array, axis: int) -> Any:

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from grice.maths.arrays import Array, namespace
-from grice.maths.axes import Axes, align, among, fill, reorder, shape, size, union, without
+from grice.maths.axes import Axes, align, among, fill, reorder, shape, size, without
+from grice.maths.buffers import empty
 from grice.maths.tape import step
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ def exponentials(logs: Array, power: float, shift: float) -> Array:
 
 @step
 def _exponentials(logs: Array, power: float, shift: float) -> Array:
-    flat, out, fused = np.ravel(logs), np.empty(logs.size), _fused(7 * logs.size)
+    flat, out, fused = np.ravel(logs), empty((logs.size,)), _fused(7 * logs.size)
 
     def run(part: range) -> None:
         if fused:
@@ -60,13 +61,16 @@ def contract(
     operands: Sequence[tuple[Axes, Array]], axes: Axes, summed: Axes, most: float = np.inf
 ) -> Array:
     """Σ Π operands, for one run. With nothing to sum, no entry passes `most`."""
-    operands, kept = sorted(operands, key=lambda each: each[1].size), without(axes, summed)
     fused = _fused(size(axes)) if any(x.dtype != bool for _, x in operands) else None
-    if fused and (result := _by_rows(fused, operands, axes, kept, most)) is not None:
-        return result
+    operands = sorted(operands, key=lambda each: each[1].size)
+    if fused and (rows := _by_rows(axes, summed, *[(own, x.dtype == bool) for own, x in operands])):
+        return rows.contract(fused, [array for _, array in operands], most)
+    kept = without(axes, summed)
     cut = next((axis for axis in axes if size(axes) <= 2 * BLOCK * axis.size), axes[-1])
     arrays = [align(array, own, axes) for own, array in operands]
-    result, letters = align(np.zeros(shape(kept)), kept, axes), ascii_letters[: len(axes)]
+    result, letters = align(empty(shape(kept)), kept, axes), ascii_letters[: len(axes)]
+    if summed:
+        result.fill(0)
     subscripts = f"{letters},{letters}->{''.join(letters[axes.index(axis)] for axis in kept)}"
 
     def run(part: range) -> Array:
@@ -107,55 +111,65 @@ def product_at(left: Array, right: Array, places: Array) -> Array:
     return out
 
 
-def _by_rows(
-    fused: Any, operands: Sequence[tuple[Axes, Array]], axes: Axes, kept: Axes, most: float
-) -> Array:
-    """The same by the compiled kernel, if at most a mask and two others have the last axis."""
-    last, leading = axes[-1], axes[:-1]
-    masks = [(own, x.view(np.uint8)) for own, x in operands if last in own and x.dtype == bool]
-    numbers = [(own, x) for own, x in operands if last in own and x.dtype != bool]
-    while len(masks) > 1:
-        own, mask = masks.pop(0)
-        numbers.append((own, mask.astype(float)))
-    if len(numbers) > 2:
-        return None
-    ones = ((last,), np.ones(last.size))
-    slots = [*(masks or [((last,), np.ones(last.size, np.uint8))]), *[*numbers, ones, ones][:2]]
-    outer = without(kept, [last])
-    order = outer + without(leading, outer)  # so that each row of the result is finished in turn
-    scales = np.ones(shape(leading))
-    for own, array in operands:
-        if last not in own:
-            scales *= align(array, own, leading)
-    scales, rows = (
-        reorder(scales, leading, order).ravel(),
-        _rows(order, *[a for a, _ in slots], kept),
-    )
-    arrays = [np.ascontiguousarray(array).reshape(-1, last.size) for _, array in slots]
-    action = fused.WRITE if kept == axes else fused.ADD if last in kept else fused.SUM
-    result = np.empty((size(outer), last.size if last in kept else 1))
-    apart = action == fused.WRITE or len(result) >= 2 * _MOST_THREADS
-    run_of = len(rows) // len(result) if apart else 1
+class _Rows:
+    """A contraction row by row along the last axis, which a mask and two tables may have."""
 
-    def run(part: range) -> Array:
-        out = result if apart else np.zeros_like(result)
-        if apart and action != fused.WRITE:
-            out[part.start : part.stop] = 0
-        own = slice(part.start * run_of, part.stop * run_of)
-        fused.contract(*arrays, scales[own], rows[own], action, most, out)
-        return out
+    def __init__(self, axes: Axes, kept: Axes, given: Sequence[Axes], slots: Sequence[int]) -> None:
+        self._last, leading = axes[-1], axes[:-1]
+        outer = without(kept, [self._last])
+        order = outer + without(leading, outer)  # each row of the result is finished in turn
+        tables = [*(given[at] if at >= 0 else () for at in slots), kept]
+        owns = [among(leading, table) for table in tables]
+        self._places = np.stack([_numbered(own, leading, order) for own in owns], axis=1)
+        self._scales = [
+            (at, _numbered(own, leading, order)) for at, own in enumerate(given) if at not in slots
+        ]
+        self._axes, self._kept, self._slots = axes, kept, slots
+        self._absent = np.ones((1, self._last.size), bool), np.ones((1, 0)), np.ones((1, 0))
+        self._shape = size(outer), self._last.size if self._last in kept else 1
 
-    parts = in_parallel(run, len(rows) // run_of, size(axes))
-    return (result if apart else reduce(np.add, parts)).reshape(shape(kept))
+    def contract(self, fused: Any, arrays: Sequence[Array], most: float) -> Array:
+        places, width, result = self._places, self._last.size, empty(self._shape)
+        masks, *tables = (
+            np.ascontiguousarray(arrays[at], own.dtype).reshape(-1, width) if at >= 0 else own
+            for at, own in zip(self._slots, self._absent, strict=True)
+        )
+        masks, scales = masks.view(np.uint8), np.ones(len(places))
+        for at, index in self._scales:
+            scales *= arrays[at].take(index)
+        writes = self._kept == self._axes
+        action = fused.WRITE if writes else fused.ADD if self._last in self._kept else fused.SUM
+        apart = writes or len(result) >= 2 * _MOST_THREADS
+        length = len(places) // len(result) if apart else 1
+
+        def run(part: range) -> Array:
+            out = result if apart else np.zeros_like(result)
+            if apart and not writes:
+                out[part.start : part.stop] = 0
+            own = slice(part.start * length, part.stop * length)
+            fused.contract(masks, *tables, scales[own], places[own], action, most, out)
+            return out
+
+        parts = in_parallel(run, len(places) // length, size(self._axes))
+        return (result if apart else reduce(np.add, parts)).reshape(shape(self._kept))
 
 
 @lru_cache(maxsize=64)
-def _rows(order: Axes, *tables: Axes) -> Array:
-    """For each point of all axes but the last, the row of each table that goes with it."""
-    leading = union([order])
-    owns = [among(leading, table) for table in tables]
-    numbered = [fill(np.arange(size(own)).reshape(shape(own)), own, leading) for own in owns]
-    return np.stack([reorder(each, leading, order).ravel() for each in numbered], axis=1)
+def _by_rows(axes: Axes, summed: Axes, *operands: tuple[Axes, bool]) -> _Rows | None:
+    """A plan for the compiled kernel, given each operand's axes and whether it is a mask."""
+    along = [at for at, (own, _) in enumerate(operands) if axes[-1] in own]
+    masks, numbers = ([at for at in along if operands[at][1] == kind] for kind in (True, False))
+    numbers += masks[:-1]
+    if len(numbers) > 2:
+        return None
+    slots = [*(masks[-1:] or [-1]), *numbers, -1, -1][:3]
+    return _Rows(axes, without(axes, summed), [own for own, _ in operands], slots)
+
+
+def _numbered(own: Axes, leading: Axes, order: Axes) -> Array:
+    """For each point of the leading axes, taken in some order, its flat place among its `own`."""
+    places = fill(np.arange(size(own)).reshape(shape(own)), own, leading)
+    return reorder(places, leading, order).ravel()
 
 
 def _blocks(part: range, length: int) -> list[slice]:

@@ -110,6 +110,8 @@ class Cells(Structure):
         target = tuple(axes) if target is None else target
         if target == self.axes and len(axes) == len(target):
             return self.places
+        if len(axes) == len(target) == 1:
+            return self._positions[target[0]]
         total = np.zeros(self.count, np.intp)
         for axis in axes:
             total += self._positions[axis] * size(target[target.index(axis) + 1 :])
@@ -118,10 +120,10 @@ class Cells(Structure):
     @lazy
     def _positions(self) -> dict[Axis, Array]:
         positions, rest = {}, self.places
-        for axis in reversed(self.axes):
+        for axis in reversed(self.axes[1:]):
             before = rest // axis.size
             positions[axis], rest = rest - before * axis.size, before
-        return positions
+        return positions | dict.fromkeys(self.axes[:1], rest)
 
     @remembered
     def groups(self, over: Axes) -> tuple["Cells", Groups]:

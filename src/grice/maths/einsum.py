@@ -215,6 +215,7 @@ def _sparse_pair(one: Operand, other: Operand, summed: Axes) -> Operand:
     y = y.reshape(-1, size(shared), size(extra))
     floats = all(each is None or (not is_jax(each) and each.dtype != object) for each in (x, y))
     if floats and one.cells.count * size(extra) > BLOCK:
+        y = y.astype(float, order="C", copy=False)
         sums = _sparse_product(_matrix(one.cells, summed, shared), x, y)
     else:
         terms = take(y, _columns(one.cells, shared), 1)
@@ -239,7 +240,7 @@ def _sparse_product(pattern: Any, entries: Array, dense: Array) -> Array:
         matrix = copy(pattern)
         if entries is not None:
             matrix.data = np.asarray(entries[run % len(entries)], float)
-        sums.append(matrix @ np.asarray(dense[run % len(dense)], float))
+        sums.append(matrix @ dense[run % len(dense)])
     return _stacked(sums)
 
 

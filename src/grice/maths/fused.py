@@ -63,21 +63,26 @@ def contract(
 ) -> None:
     """Do the `action` with each row of mask · one · other · scale.
 
-    Each entry of `rows` says which row to take of the three tables, and of `out`.
+    Each entry of `rows` says which row to take of the three tables, and of `out`. A table of
+    numbers with no columns is left out, by a test that the compiler moves out of the loop.
     """
+    first, second = ones.shape[1] > 0, others.shape[1] > 0
     for step in range(len(rows)):
         row, scale, total = rows[step], scales[step], 0.0
         mask, one, other, target = masks[row[0]], ones[row[1]], others[row[2]], out[row[3]]
         if action == SUM:
             for at in range(len(mask)):
-                total += mask[at] * one[at] * other[at]
+                term = (one[at] if first else 1.0) * (other[at] if second else 1.0)
+                total += term if mask[at] else 0.0
             target[0] += total * scale
         elif action == ADD:
             for at in range(len(mask)):
-                target[at] += mask[at] * one[at] * other[at] * scale
+                term = scale * (one[at] if first else 1.0) * (other[at] if second else 1.0)
+                target[at] += term if mask[at] else 0.0
         else:
             for at in range(len(mask)):
-                target[at] = min(mask[at] * one[at] * other[at] * scale, most)
+                term = scale * (one[at] if first else 1.0) * (other[at] if second else 1.0)
+                target[at] = min(mask[at] * term, most)
 
 
 @_compiled(_given(_FLOAT, 2), _given(_FLOAT, 2), _given(types.intp, 1), _FLOAT[::1], reorder=True)
