@@ -6,13 +6,15 @@ from string import ascii_letters
 import numpy as np
 import pytest
 from flint import arb, ctx
+from scipy import sparse
 from scipy.special import logsumexp
 
 from grice import Dist, Game, Table, World
-from grice.maths import blocks, limbs, tiles
+from grice.maths import blocks, buffers, limbs, matrices, tiles
 from grice.maths.axes import Axis, shape
 from grice.maths.cells import dense
 from grice.maths.einsum import Operand
+from grice.maths.groups import Segments
 
 
 @pytest.fixture(params=["numpy", "numba"])
@@ -21,7 +23,7 @@ def loops(request, monkeypatch):
     if request.param == "numba":
         pytest.importorskip("numba")
         from grice.maths import fused
-    monkeypatch.setattr(blocks, "_fused", lambda work: fused)
+    monkeypatch.setattr(blocks.FUSED, "offer", lambda work: fused)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -42,6 +44,35 @@ def test_a_pass_in_blocks_is_the_sum_of_the_product(loops, seed):
     kept = "".join(axis.name for axis in axes if axis not in summed)
     expected = np.einsum(f"{','.join(letters)}->{kept}", *[x * 1.0 for _, x in operands])
     np.testing.assert_allclose(blocks.contract(operands, axes, summed), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("library", [None, sparse])
+@pytest.mark.parametrize("width", [1, 5, 40])
+def test_a_sparse_matrix_times_a_dense_one(monkeypatch, library, width):
+    monkeypatch.setattr(matrices.SPARSE, "load_if_repaid", lambda: library)
+    random = np.random.default_rng(width)
+    whole = random.random((30, 50)) * (random.random((30, 50)) < 0.04)
+    columns, rows = np.nonzero(whole.T)
+    matrix = matrices.SparseMatrix(Segments(rows, 30), columns, 50)
+    table = random.random((2, 50, width))
+    np.testing.assert_allclose(matrix.times(whole[rows, columns][None], table), whole @ table)
+    np.testing.assert_allclose(matrix.times(None, table), (whole > 0) @ table)
+
+
+def test_a_sampled_matrix_product(loops):
+    random = np.random.default_rng(0)
+    left, right = random.random((300, 9)), random.random((9, 4000))
+    places = np.flatnonzero(random.random((300, 4000)) < random.random((300, 1)) ** 9)
+    np.testing.assert_allclose(blocks.product_at(left, right, places), (left @ right).take(places))
+
+
+def test_memory_is_used_again_only_when_every_view_has_gone():
+    kept = []
+    for number in range(6):
+        array = buffers.empty((1500, 1500))
+        array.fill(number)
+        kept.append(array.T[::7] if number % 2 else array[0, 0].item())
+    assert [np.unique(each).tolist() for each in kept] == [[n] for n in range(6)]
 
 
 def test_exponentials_are_right_to_the_last_places(loops):

@@ -10,9 +10,12 @@ from grice.games.language import Menu
 from grice.games.lapse import Lapse
 from grice.lazy import lazy
 from grice.maths.arrays import Array
-from grice.maths.axes import Axis, Coding
+from grice.maths.axes import Axis, Coding, canonical, size, without
 from grice.maths.product import Product
 from grice.maths.variation import Variation
+
+_MENU = "the set of alternatives"
+_AT_ONCE = 1 << 20  # numbers in a table over menus that are solved together
 
 
 class Choices(ABC):
@@ -27,20 +30,35 @@ class Choices(ABC):
 
     @abstractmethod
     def among(self, options: Array, index: dict[Axis, int] | None = None) -> tuple[Axis, Product]:
-        """Her choice among the utterances at some positions, over a new axis for those."""
+        """Her choice among the utterances at some positions, over a new axis for those.
+
+        Rows of positions give a choice for each menu.
+        """
 
     def likelihood(self, menus: Sequence[Menu]) -> Product:
         """The chance of each utterance when she chooses among its alternatives."""
         if not menus:
             return self.choices
-        pieces = []
-        for options, owners in menus:
-            axis, choices = self.among(options)
-            own = Axis(len(owners), "utterance with these alternatives")
-            places = np.searchsorted(options, owners)
-            pieces.append((own, choices.substitute(Coding(axis, (own,), places))))
-        owned = np.concatenate([owners for _, owners in menus])
-        return Product.interleave(pieces, owned, self.options)
+        alike: dict[int, list[Menu]] = {}
+        for menu in menus:
+            alike.setdefault(len(menu[0]), []).append(menu)
+        rows, lots = size(without(self.choices.axes, [self.options])), []
+        for length, own in alike.items():
+            most = max(_AT_ONCE // (length * rows), 1)
+            lots += [own[start : start + most] for start in range(0, len(own), most)]
+        owned = np.concatenate([owners for lot in lots for _, owners in lot])
+        return Product.interleave([self._chances(lot) for lot in lots], owned, self.options)
+
+    def _chances(self, menus: Sequence[Menu]) -> tuple[Axis, Product]:
+        """The chance of each utterance that has one of some menus, which are equally long."""
+        axis, choices = self.among(np.stack([options for options, _ in menus]))
+        places = np.concatenate([np.searchsorted(*menu) for menu in menus])
+        numbers = np.repeat(np.arange(len(menus)), [len(owners) for _, owners in menus])
+        own = Axis(len(places), "utterance with these alternatives")
+        steps = {axis: places, Axis(len(menus), _MENU): numbers}
+        for each in sorted(steps, reverse=True):
+            choices = choices.substitute(Coding(each, (own,), steps[each]))
+        return own, choices
 
 
 @dataclass(eq=False)
@@ -74,8 +92,9 @@ class Policy(Choices):
         return policy
 
     def among(self, options: Array, index: dict[Axis, int] | None = None) -> tuple[Axis, Product]:
-        axis = Axis(len(options), "utterance among the options")
-        coding = Coding(self.options, (axis,), options)
+        axis = Axis(options.shape[-1], "utterance among the options")
+        axes = [Axis(len(options), _MENU), axis][-options.ndim :]
+        coding = Coding(self.options, *canonical(options, axes))
         return axis, self._choose(axis, lambda table: table.select(index or {}).substitute(coding))
 
     def _choose(self, axis: Axis, narrowed: Callable[[Product], Product]) -> Product:

@@ -11,7 +11,6 @@ from grice.maths.arrays import Array, is_jax, namespace, runs_in
 from grice.maths.axes import Axes, Axis, Coding, reorder, size, union, without
 from grice.maths.cells import (
     Cells,
-    Mask,
     concrete,
     dense,
     every,
@@ -23,11 +22,12 @@ from grice.maths.cells import (
     scattered,
     sparse,
 )
-from grice.maths.contraction import any_out, count, kernels, sum_out
+from grice.maths.contraction import kernels, sum_out
 from grice.maths.einsum import Operand, einsum, einsum_at, reach
-from grice.maths.factor import Base, Factored
+from grice.maths.factor import Base, Factored, joined
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.logsums import masked, total
+from grice.maths.supports import any_out, everywhere
 
 
 def load(
@@ -211,8 +211,8 @@ def maximise(
 def expectation(over: Axes, arithmetic: Arithmetic, term: Factored, credence: Factored) -> Factored:
     """Σ credence · log(term), where 0 · log 0 is 0. The credence is multiplied out."""
     inside, result = term.split(over)
-    (weights,) = credence.factors
-    safe = _safe(over, len(credence.masks), *credence.masks, *inside.masks) if inside.masks else ()
+    (weights,), believed = credence.factors, credence.masks
+    safe = everywhere(over, len(believed), *believed, *inside.masks) if inside.masks else ()
     operands, shift = kernels(arithmetic, credence, size(union([term.axes, credence.axes])))
     factors = []
     for factor in inside.factors:
@@ -236,19 +236,6 @@ def _dot(over: Axes, kept: Axes, patterns: Sequence[Cells], operands: Sequence[O
         return Operand(needed, needed.take(cells, sums))
     needed = layout(kept, *patterns)
     return Operand(needed, einsum_at(operands, over, needed))
-
-
-@remembered
-def _safe(over: Axes, believed: int, *masks: Mask) -> tuple[Mask, ...]:
-    """Where the later masks hold at every point at which the first so many do."""
-    credence, term = masks[:believed], masks[believed:]
-    cases, known = count(over, credence), concrete(term)
-    if known == term or concrete(credence) != credence or not known:
-        cells, hits = count(over, masks)
-        return masks_of(cells, hits == cells.take(cases.cells, cases.array.astype(hits.dtype)))
-    bounds, (cells, hits) = _safe(over, believed, *credence, *known), count(over, masks)
-    own = layout(cells.axes, cells, *[mask.cells for mask in bounds if mask.axes == cells.axes])
-    return (*masks_of(own, own.take(cells, hits) == own.take(*cases)), *bounds)
 
 
 def linear(arithmetic: Arithmetic, table: Factored) -> Factored:
@@ -291,7 +278,7 @@ def concatenate(
         layout(axes, *[m.cells for m in masks]),
     )
     base = Base(own_cells.take(cells, logs))
-    return Factored(masks, (arithmetic.result(own_cells, base, wholes),))
+    return Factored(masks, (arithmetic.result(own_cells, base, [joined(own_cells, base, wholes)]),))
 
 
 @remembered

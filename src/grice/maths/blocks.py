@@ -2,9 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache, lru_cache, reduce
-from importlib import import_module
 from string import ascii_letters
 from typing import Any, TypeVar
 
@@ -13,6 +11,7 @@ import numpy as np
 from grice.maths.arrays import Array, namespace
 from grice.maths.axes import Axes, align, among, fill, reorder, shape, size, without
 from grice.maths.buffers import empty
+from grice.maths.libraries import FUSED
 from grice.maths.tape import step
 
 T = TypeVar("T")
@@ -21,17 +20,11 @@ BLOCK = 1 << 16
 """How many numbers fit the processor's cache."""
 
 _MOST_THREADS = 8
-_REPAID = 300_000_000
-"""The cells that earlier answers must have worked through before Numba is loaded: about 0.25 s."""
-
-_work = _earlier_work = 0
-_tried, _loaded = False, None
 
 
 def new_answer() -> None:
     """Note that an answer starts. No answer loads Numba on account of its own work."""
-    global _earlier_work
-    _earlier_work = _work
+    FUSED.load_if_repaid()
 
 
 def exponentials(logs: Array, power: float, shift: float) -> Array:
@@ -43,7 +36,7 @@ def exponentials(logs: Array, power: float, shift: float) -> Array:
 
 @step
 def _exponentials(logs: Array, power: float, shift: float) -> Array:
-    flat, out, fused = np.ravel(logs), empty((logs.size,)), _fused(7 * logs.size)
+    flat, out, fused = np.ravel(logs), empty((logs.size,)), FUSED.offer(7 * logs.size)
 
     def run(part: range) -> None:
         if fused:
@@ -61,7 +54,7 @@ def contract(
     operands: Sequence[tuple[Axes, Array]], axes: Axes, summed: Axes, most: float = np.inf
 ) -> Array:
     """Σ Π operands, for one run. With nothing to sum, no entry passes `most`."""
-    fused = _fused(size(axes)) if any(x.dtype != bool for _, x in operands) else None
+    fused = FUSED.offer(size(axes)) if any(x.dtype != bool for _, x in operands) else None
     operands = sorted(operands, key=lambda each: each[1].size)
     if fused and (rows := _by_rows(axes, summed, *[(own, x.dtype == bool) for own, x in operands])):
         return rows.contract(fused, [array for _, array in operands], most)
@@ -96,7 +89,7 @@ def contract(
 def product_at(left: Array, right: Array, places: Array) -> Array:
     """The entries of a matrix product at some sorted flat places."""
     width, out = right.shape[1], np.empty(len(places))
-    if fused := _fused(len(left) * width):
+    if fused := FUSED.offer(len(left) * width):
         left, right = np.ascontiguousarray(left, float), np.ascontiguousarray(right.T, float)
 
     def run(part: range) -> None:
@@ -174,17 +167,6 @@ def _numbered(own: Axes, leading: Axes, order: Axes) -> Array:
 
 def _blocks(part: range, length: int) -> list[slice]:
     return [slice(start, min(start + length, part.stop)) for start in part[::length]]
-
-
-def _fused(work: int) -> Any:
-    """The compiled loops, if they repay loading. Other threads and forks do not wait for that."""
-    global _work, _loaded, _tried
-    _work += work
-    if _earlier_work > _REPAID and not _tried:
-        _tried = True
-        with suppress(ImportError, RuntimeError):  # no Numba for this NumPy, or no room to cache
-            _loaded = import_module("grice.maths.fused")
-    return _loaded
 
 
 def in_parallel(run: Callable[[range], T], length: int, work: float) -> list[T]:

@@ -1,18 +1,18 @@
 """Sums of products of factors: on ordinary numbers where those have the range, else in logs."""
 
-from collections.abc import Sequence
 from copy import copy
 
 import numpy as np
 
 from grice.maths.arithmetic import Arithmetic
 from grice.maths.arrays import Array, is_jax, namespace, unless
-from grice.maths.axes import SMALL, Axes, among, size, union, without
-from grice.maths.cells import Cells, Mask, concrete, dense, holds, masks_of, remembered
-from grice.maths.einsum import Operand, einsum, reach
+from grice.maths.axes import SMALL, Axes, size, without
+from grice.maths.cells import Cells, concrete, dense, holds, masks_of
+from grice.maths.einsum import Operand, cheapest
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.logsums import as_matrix_product, in_logs
+from grice.maths.supports import support_of
 from grice.maths.tiles import ROUNDINGS, TINY
 
 RANGE = 400.0
@@ -27,17 +27,10 @@ def sum_out(arithmetic: Arithmetic, table: Factored, over: Axes) -> Factored:
         count = arithmetic.load(dense(()), np.array([float(size(absent))]), False)
         table, over = table.times(Factored((), (count,))), without(over, absent)
     while over:
-        inside, outside = table.split(_cheapest(over, *table.cells))
+        inside, outside = table.split(cheapest(over, *table.cells))
         summed = without(over, outside.axes)
         table, over = outside.times(_contract(arithmetic, inside, summed)), without(over, summed)
     return table
-
-
-@remembered
-def _cheapest(over: Axes, *parts: Cells) -> Axes:
-    if len(over) == 1 or size(union([cells.axes for cells in parts])) <= SMALL:
-        return over
-    return (min(over, key=lambda axis: reach([cells for cells in parts if axis in cells.axes])),)
 
 
 def _contract(arithmetic: Arithmetic, table: Factored, summed: Axes) -> Factored:
@@ -108,28 +101,3 @@ def kernels(arithmetic: Arithmetic, table: Factored, terms: int) -> tuple[list[O
         shift = shift + own
     traced = terms > SMALL and table.traced
     return [*(Operand(m.cells, m.numbers if traced else m.array) for m in masks), *operands], shift
-
-
-@remembered
-def support_of(summed: Axes, *masks: Mask) -> tuple[Mask, ...]:
-    """Where a sum has a term at which all the masks hold."""
-    cells, counts = count(summed, masks)
-    return masks_of(cells, counts > 0)
-
-
-def any_out(over: Axes, masks: tuple[Mask, ...]) -> tuple[Mask, ...]:
-    """Where the masks all hold at some point of some axes."""
-    table = Factored(masks)
-    while over := among(over, table.axes):
-        inside, outside = table.split(_cheapest(over, *table.cells))
-        summed = among(without(over, outside.axes), inside.axes)
-        table = outside.times(Factored(support_of(summed, *inside.masks)))
-    return table.masks
-
-
-def count(summed: Axes, masks: Sequence[Mask]) -> Operand:
-    """At how many points of some axes all the masks hold."""
-    absent = without(summed, union([mask.axes for mask in masks]))
-    operands = [Operand(mask.cells, mask.array) for mask in masks]
-    times = Operand(dense(()), np.array([float(size(absent))]))
-    return einsum([*operands, times] if absent or not masks else operands, without(summed, absent))

@@ -1,21 +1,20 @@
 """Sums of products of ordinary numbers, dense or sparse: NumPy's, JAX's, or balls."""
 
 from collections.abc import Sequence
-from copy import copy
 from functools import lru_cache
 from itertools import combinations
 from math import prod
 from string import ascii_letters
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from grice.maths.arrays import Array, is_jax, scatter, spread, take, xla
-from grice.maths.axes import Axes, reorder, shape, size, union, without
+from grice.maths.axes import SMALL, Axes, reorder, shape, size, union, without
 from grice.maths.blocks import BLOCK, contract, product_at
 from grice.maths.cells import Cells, dense, extended, layout, pairs, remembered
 from grice.maths.groups import Segments
-from grice.maths.tape import step
+from grice.maths.matrices import SparseMatrix
 
 
 class Operand(NamedTuple):
@@ -29,7 +28,7 @@ def einsum(operands: Sequence[Operand], summed: Axes, most: float = np.inf) -> O
     """Σ Π operands, over axes that each belong to one of them. No product passes `most`."""
     axes, subscripts = _whole_plan(summed, *[operand.cells for operand in operands])
     if subscripts and most == np.inf and all(map(_is_plain, operands)):
-        sums = np.einsum(subscripts, *[x for _, x in operands], dtype=float)
+        sums = np.einsum(subscripts, *[x if x.dtype == float else x * 1.0 for _, x in operands])
         return Operand(dense(without(axes, summed)), sums)
     operands = list(operands)
     one_pass = size(axes) > 2 * BLOCK and _is_one_pass(operands, axes, summed)
@@ -111,6 +110,13 @@ def reach(cells: Sequence[Cells]) -> float:
     """About how many cells the product of tables on these has."""
     share = prod([each.count / size(each.axes) for each in set(cells) if each.sparse])
     return size(union([each.axes for each in cells])) * share
+
+
+@remembered
+def cheapest(over: Axes, *parts: Cells) -> Axes:
+    if len(over) == 1 or size(union([cells.axes for cells in parts])) <= SMALL:
+        return over
+    return (min(over, key=lambda axis: reach([cells for cells in parts if axis in cells.axes])),)
 
 
 @remembered
@@ -215,8 +221,7 @@ def _sparse_pair(one: Operand, other: Operand, summed: Axes) -> Operand:
     y = y.reshape(-1, size(shared), size(extra))
     floats = all(each is None or (not is_jax(each) and each.dtype != object) for each in (x, y))
     if floats and one.cells.count * size(extra) > BLOCK:
-        y = y.astype(float, order="C", copy=False)
-        sums = _sparse_product(_matrix(one.cells, summed, shared), x, y)
+        sums = _matrix(one.cells, summed, shared).times(x, y.ravel().reshape(y.shape))
     else:
         terms = take(y, _columns(one.cells, shared), 1)
         terms = terms if x is None else terms * x[..., None]
@@ -232,28 +237,13 @@ def _sparse_pair(one: Operand, other: Operand, summed: Axes) -> Operand:
     return Operand(cells, sums.reshape(len(sums), -1).take(index, axis=1))
 
 
-@step
-def _sparse_product(pattern: Any, entries: Array, dense: Array) -> Array:
-    """A sparse matrix, with other entries if they are given, times a dense one, in each run."""
-    sums = []
-    for run in range(max(len(dense), 1 if entries is None else len(entries))):
-        matrix = copy(pattern)
-        if entries is not None:
-            matrix.data = np.asarray(entries[run % len(entries)], float)
-        sums.append(matrix @ dense[run % len(dense)])
-    return _stacked(sums)
-
-
 @remembered
 def _columns(cells: Cells, axes: Axes) -> Array:
     return cells.offsets(axes)
 
 
 @remembered
-def _matrix(cells: Cells, summed: Axes, shared: Axes) -> Any:
-    from scipy import sparse
-
-    groups = cells.groups(summed)[1]
-    assert isinstance(groups, Segments)
-    where = (groups.codes, cells.offsets(shared))
-    return sparse.coo_array((np.ones(cells.count), where), (groups.count, size(shared)))
+def _matrix(cells: Cells, summed: Axes, shared: Axes) -> SparseMatrix:
+    rows = cells.groups(summed)[1]
+    assert isinstance(rows, Segments)
+    return SparseMatrix(rows, _columns(cells, shared), size(shared))

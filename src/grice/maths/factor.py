@@ -1,5 +1,7 @@
 """Numbers: a table as a product of masks, which hold its zeros, and positive factors."""
 
+from collections.abc import Sequence
+from functools import reduce
 from math import log
 from typing import NamedTuple
 
@@ -132,6 +134,16 @@ class Factor:
                 None, stored + (stored == 0) if self.cells.sparse else stored, self.base.shift
             )
         return self._like(cells, base, self.power)
+
+
+def joined(cells: Cells, base: Base, pieces: Sequence[Factor]) -> Factor:
+    """A factor each of whose entries comes from one of some others, and so is no further off."""
+
+    def worst(bound: str) -> Array:
+        return reduce(larger, [getattr(piece, bound) for piece in pieces])
+
+    size = worst("size") if is_jax(base.stored) else None
+    return Factor(cells, base, 1.0, worst("error"), worst("detail"), size, worst("relative"))
 
 
 class Factored(NamedTuple):

@@ -11,13 +11,14 @@ from grice.maths.arithmetic import Arithmetic
 from grice.maths.arrays import Array, blank, is_jax, xla
 from grice.maths.axes import SMALL, Axes, reorder, size, union
 from grice.maths.cells import Mask, concrete, dense, holds, remembered
-from grice.maths.contraction import RANGE, any_out, kernels
+from grice.maths.contraction import RANGE, kernels
 from grice.maths.einsum import Operand, einsum
 from grice.maths.factor import Factored
 from grice.maths.formula import Formula, evaluate
 from grice.maths.groups import Groups
 from grice.maths.logsums import masked, total
 from grice.maths.precision import certified
+from grice.maths.supports import any_out
 from grice.maths.traced import Traced, on_jax, trusted
 
 
