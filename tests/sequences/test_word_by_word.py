@@ -177,6 +177,24 @@ def test_a_question_about_one_prefix_needs_no_table_of_all(monkeypatch):
     assert WordByWord(Game(range(5000), names)).L(1).learn("7 8").prob(708) == 1
 
 
+def test_a_prefix_is_not_repeated_for_the_words_that_are_false(monkeypatch):
+    monkeypatch.setattr(limits, "cells", 500_000)
+    names = {f"a {n % 4} {n}": {n} for n in range(3000)}
+    choice = WordByWord(Game(range(3000), names, alpha=2)).S(1).choice(state=709)
+    assert choice.prob("a 1 709") == 1
+
+
+def test_tiny_chances_need_no_table_of_prefixes_and_words(monkeypatch):
+    """Each word is as good as its rivals for the state 0, so she is indifferent there."""
+    monkeypatch.setattr(limits, "cells", 2_000_000)
+    words = list(product(range(40), range(40), range(8)))
+    logs = np.zeros((len(words), 32))
+    logs[:, 1:3] = [[[-300, 0], [0, -300]][sum(each) % 2] for each in words]
+    logs[:, 3:5] = [[[-300, 0], [0, -300]][each[1] % 2] for each in words]
+    game = Game(range(32), Table.from_log(logs, utterance=words, state=range(32)), alpha=3)
+    assert WordByWord(game).S(1).choice(state=0).prob(words[77]) == pytest.approx(1 / len(words))
+
+
 def test_a_long_sequence_keeps_a_small_belief():
     """She says x with a chance of 1/3 in the state 1, and always in the state 0."""
     turns = StepByStep(Game([0, 1], {"x": True, "y": {1}}, alpha=1))

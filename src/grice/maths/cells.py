@@ -186,7 +186,11 @@ def dense(axes: Axes) -> Cells:
 
 def sparse(axes: Axes, places: Array) -> Cells:
     """The cells at some sorted flat places, of which there must be at least one."""
-    return cast(Cells, _intern(Cells, axes, np.asarray(places, np.intp)))
+    places = np.asarray(places, np.intp)
+    known = _interned.setdefault((axes, len(places), int(places.sum())), new := Cells(axes, places))
+    if known is new or np.array_equal(known.places, places):
+        return cast(Cells, known)
+    return cast(Cells, _intern(Cells, axes, places))
 
 
 def every(axes: Axes) -> Cells:
@@ -275,6 +279,8 @@ def _join(axes: Axes, *patterns: Cells) -> Cells | None:
             waiting.remove(other)
         else:
             other = every(without(axes, joined.axes))
+        if other.count > joined.count:  # only the other is sorted
+            joined, other = other, joined
         extra, both = without(other.axes, joined.axes), union([joined.axes, other.axes])
         order, stops, matches = _matches(joined, other)
         total = int(matches.sum())
@@ -297,6 +303,9 @@ def _matches(one: Cells, other: Cells) -> tuple[Array, Array, Array]:
     shared = among(one.axes, other.axes)
     theirs, ours = other.offsets(shared), one.offsets(shared)
     order = np.argsort(theirs, kind="stable")
+    if size(shared) <= _SPARSE * max(one.count, other.count):
+        counts = np.bincount(theirs, minlength=size(shared))
+        return order, counts.cumsum()[ours], counts[ours]
     stops = theirs[order].searchsorted(ours, "right")
     return order, stops, stops - theirs[order].searchsorted(ours, "left")
 
@@ -304,6 +313,7 @@ def _matches(one: Cells, other: Cells) -> tuple[Array, Array, Array]:
 @remembered
 def pairs(one: Cells, other: Cells) -> int:
     """How many cells the product of two sparse tables has."""
+    one, other = (one, other) if one.count > other.count else (other, one)
     return one.count if one is other else int(_matches(one, other)[2].sum())
 
 

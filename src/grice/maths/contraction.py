@@ -1,5 +1,6 @@
 """Sums of products of factors: on ordinary numbers where those have the range, else in logs."""
 
+from collections.abc import Sequence
 from copy import copy
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from grice.maths.arithmetic import Arithmetic
 from grice.maths.arrays import Array, is_jax, namespace, unless
 from grice.maths.axes import SMALL, Axes, size, without
-from grice.maths.cells import Cells, concrete, dense, holds, masks_of
-from grice.maths.einsum import Operand, cheapest
+from grice.maths.cells import Cells, Mask, concrete, dense, holds, masks_of
+from grice.maths.einsum import Operand, cheapest, reach
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.logsums import as_matrix_product, in_logs
@@ -29,7 +30,18 @@ def sum_out(arithmetic: Arithmetic, table: Factored, over: Axes) -> Factored:
     while over:
         inside, outside = table.split(cheapest(over, *table.cells))
         summed = without(over, outside.axes)
+        inside = _confined(inside, summed, outside.masks)
         table, over = outside.times(_contract(arithmetic, inside, summed)), without(over, summed)
+    return table
+
+
+def _confined(table: Factored, summed: Axes, masks: Sequence[Mask]) -> Factored:
+    """A table that is to be summed, times a mask on the sums that leaves only a few terms."""
+    for mask in masks:
+        if mask.cells.sparse and mask.axes == without(table.axes, summed):
+            few = 2 * mask.cells.count + size(mask.axes) / 16
+            if reach([*table.cells, mask.cells]) <= few:
+                return table.times(Factored((mask,)))
     return table
 
 

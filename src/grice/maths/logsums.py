@@ -74,6 +74,8 @@ def as_matrix_product(
         return None
     rows, columns = without(one.axes, (*other.axes, *summed)), without(other.axes, one.axes)
     batch, stacks = without(kept, rows + columns), []
+    if max(size(one.axes), size(other.axes)) > reach(table.cells):  # a half is sparse
+        return None
     for half, parts in (one, (batch, rows, summed)), (other, (batch, summed, columns)):
         cells, own = dense(union(parts)), half.layout(union(parts))
         logs = cells.take(own, total(arithmetic, half.factors, own).logs)
