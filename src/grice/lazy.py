@@ -1,9 +1,27 @@
-"""An attribute that is computed on first use."""
+"""Values that are computed on first use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 T = TypeVar("T")
+
+
+_REMEMBERED = 16
+
+
+class Recalls:
+    """An object that keeps its latest few results."""
+
+    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` gives, reused if it was asked for lately."""
+        memory: dict[Hashable, T] = vars(self).setdefault("_memory", {})
+        result = memory.get(key)
+        if result is None:
+            result = compute()
+            if len(memory) >= _REMEMBERED:
+                memory.clear()
+            memory[key] = result
+        return result
 
 
 class lazy(Generic[T]):

@@ -1,8 +1,8 @@
 """A hearer's beliefs after every utterance at once."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from grice.errors import GriceError, listed
 from grice.games.belief import Belief
@@ -11,19 +11,15 @@ from grice.games.guess import Guessing
 from grice.games.lapse import Lapse
 from grice.games.scope import Scope
 from grice.games.variable import Variable, compact, expand, occurring, project
-from grice.lazy import lazy
+from grice.lazy import Recalls, lazy
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, union
 from grice.maths.product import Product
 from grice.maths.variation import Variation
 
-T = TypeVar("T")
-
-_REMEMBERED = 16
-
 
 @dataclass(eq=False)
-class Interpretation:
+class Interpretation(Recalls):
     """P(variables | utterance, what he is told), in proportion to prior × likelihood.
 
     There is a branch for the utterances that he expects, and may be one for those that surprise
@@ -40,9 +36,6 @@ class Interpretation:
     noise: Channel | None = None
     shares: bool = False
     _origin: ClassVar[tuple["Interpretation", Variation] | None] = None
-
-    def __post_init__(self) -> None:
-        self._memory: dict[Hashable, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_memory": {}, "_origin": None}
@@ -62,17 +55,6 @@ class Interpretation:
     @lazy
     def channel(self) -> Channel:
         return self.noise or Channel.clear(self.utterance)
-
-    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """What `compute` gives, reused if it was asked for lately."""
-        memory = self._memory
-        result: T | None = memory.get(key)
-        if result is None:
-            result = compute()
-            if len(memory) >= _REMEMBERED:
-                self._memory = memory = {}
-            memory[key] = result
-        return result
 
     def unknown(self, topic: Collection[Variable]) -> Axes:
         """The own axes of those variables that he is not told."""

@@ -4,13 +4,14 @@ Bayes' rule and a softmax only multiply, raise to a power and divide by a sum, s
 large factors alone. Read in logarithms, a product is also a sum of utilities.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from math import inf
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
+from grice.lazy import Recalls
 from grice.maths import algebra, exact, reading
 from grice.maths.arrays import Array, in_batch, is_jax, runs_in
 from grice.maths.axes import (
@@ -29,13 +30,11 @@ from grice.maths.axes import (
 from grice.maths.factor import Factored
 from grice.maths.formula import Formula, ancestors
 
-T = TypeVar("T")
-
 _WHOLE = 1 << 18
 """Up to this size, reading one row from a whole table is quicker than working it out alone."""
 
 
-class Product:
+class Product(Recalls):
     """A product of formulas. Along an axis that it lacks, it is constant.
 
     Nothing is computed before `logs`, `probabilities`, `possible` or `row` is called. Those are
@@ -103,11 +102,6 @@ class Product:
             return products[0]
         axis = Axis(len(products), "the addend")
         return Product.stack(products, axis).sum([axis])
-
-    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """What `compute` gives, kept for as long as the product is."""
-        memory: dict[Hashable, T] = vars(self).setdefault("_memory", {})
-        return memory[key] if key in memory else memory.setdefault(key, compute())
 
     @property
     def trivial(self) -> bool:

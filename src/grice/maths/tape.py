@@ -14,6 +14,7 @@ import numpy as np
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LARGE = 1 << 13
+_MOST_STEPS = 20_000  # beyond that, compiling a tape takes too long
 _SHAPE = frozenset({"shape", "ndim", "size", "dtype", "nbytes"})
 # What these return has a shape that does not depend on the numbers, and they change no array.
 _FUNCTIONS = frozenset({np.where, np.einsum, np.broadcast_to, np.concatenate, np.stack})
@@ -57,6 +58,8 @@ class Tape:
         keywords = [f"{key}={name}" for key, name in zip(options, names[first:], strict=True)]
         call = f"{names[0]}({', '.join(names[1:first] + keywords)})"
         if (result := self._known.get(call)) is None:
+            if len(self._steps) >= _MOST_STEPS:
+                raise Unrepeatable
             value = function(*[each.value for each in given[1:first]], **options)
             result = Taped(self, f"x{len(self._steps)}_", value)
             self._steps.append((call, names))

@@ -1,15 +1,22 @@
 """The same formulas with other numbers in a few of them, such as another α."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Any, TypeVar
 
+from grice.maths.arithmetic import Arithmetic
 from grice.maths.arrays import Array
 from grice.maths.axes import Axes, Axis
 from grice.maths.blocks import new_answer
+from grice.maths.factor import Factored
 from grice.maths.formula import Formula, rewritten
 from grice.maths.product import Product
 from grice.maths.tape import Tape, Unrepeatable
 
+T = TypeVar("T")
+
+_VANISHES = attrgetter("vanishes")
 _REPLAYS = 6
 """Working a small game out, which serves all questions, costs about so many tapes, each for one."""
 
@@ -19,20 +26,19 @@ class Plan:
 
     def __init__(self) -> None:
         self.repeat: Callable[..., Array] | None = None
-        self.heavy, self._misses, self._due = False, 0, 2
+        self.heavy, self.misses, self._due = False, 0, 2
 
     def answer(self, read: Callable[..., Array], numbers: Sequence[Array]) -> Array:
-        """By a tape, or while recording one. That is done ever more rarely, in case it fails."""
+        """By a tape, or while recording one. That costs a dozen answers, so it gets ever rarer."""
         if repeat := self.repeat:
             new_answer()
             try:
                 return repeat(*numbers)
             except Unrepeatable:
                 pass
-        self._misses += 1
-        if self._misses < self._due:
+        if self.misses + 1 < self._due:
             raise Unrepeatable
-        self.repeat, self._due = None, 2 * self._misses
+        self.repeat, self._due = None, 4 * self.misses + 20
         tape = Tape(read, numbers)
         self.repeat, self.heavy = tape.repeat, tape.heavy
         return tape.result
@@ -59,21 +65,42 @@ class Variation:
         self._credit, self._used = 0, []
         return rewritten(product.terms, self._copies)
 
-    def replay(self, product: Product, read: Callable[..., Array], *arguments: Any) -> Array:
-        """What a method of the product gives with the new numbers, unless that needs formulas."""
-        if self._credit <= 0:
-            raise Unrepeatable
+    def read(self, product: Product, read: Callable[..., Array], *arguments: Any) -> Array:
+        """What a method of the product gives with the new numbers: by a tape, if one will do."""
 
         def on_tape(*numbers: Array) -> Array:
             pairs = zip(self._leaves.items(), numbers, strict=True)
             leaves = {old: new.loading(own) for (old, new), own in pairs}
+            for leaf in leaves.values():
+                leaf.operation = partial(_in_floats, leaf.operation)
             return read(Product(rewritten(product.terms, leaves)), *arguments)
 
         plan: Plan = product.recall((read, *arguments), Plan)
-        result = plan.answer(on_tape, [leaf.numbers for leaf in self._leaves.values()])
-        self._credit -= _REPLAYS if plan.heavy else 1
-        self._used.append(plan)
-        return result
+        if self._credit > 0:
+            try:
+                result = plan.answer(on_tape, [leaf.numbers for leaf in self._leaves.values()])
+            except Unrepeatable:
+                pass
+            else:
+                self._credit -= _REPLAYS if plan.heavy else 1
+                self._used.append(plan)
+                return result
+        plan.misses += 1
+        return read(Product(self.terms(product)), *arguments)
+
+    def zeros(self, product: Product, read: Callable[..., T], *arguments: Any) -> T:
+        """The same for a method that looks only at the zeros, which all variations share."""
+        return product.recall(
+            (read, *arguments),
+            lambda: read(Product(rewritten(product.terms, self._copies)), *arguments),
+        )
+
+
+def _in_floats(load: Callable[[Arithmetic], Factored], arithmetic: Arithmetic) -> Factored:
+    """Where float64 is in doubt, the branches change with the numbers too often for a tape."""
+    if type(arithmetic) is not Arithmetic:
+        raise Unrepeatable
+    return load(arithmetic)
 
 
 class _Varied(Product):
@@ -90,24 +117,31 @@ class _Varied(Product):
         self.terms = self._variation.terms(self._origin)
         return self.terms
 
+    def select(self, index: Mapping[Axis, int]) -> Product:
+        return self._derived(Product.select, tuple(index.items()), index) if index else self
+
+    def sum(self, over: Collection[Axis]) -> Product:
+        return self._derived(Product.sum, frozenset(over), over) if over else self
+
     def anywhere(self, over: Collection[Axis]) -> Product:
-        origin, over = self._origin, tuple(over)
-        return self._variation(origin.recall(("anywhere", over), lambda: origin.anywhere(over)))
+        return self._derived(Product.anywhere, frozenset(over), over)
+
+    def normalise(self, over: Collection[Axis], level: int | None = None) -> Product:
+        return self._derived(Product.normalise, (frozenset(over), level), over, level)
+
+    @property
+    def vanishes(self) -> bool:
+        return bool(self._variation.zeros(self._origin, _VANISHES))
 
     def possible(self, axes: Axes | None = None) -> Array:
-        def read() -> Array:
-            return Product(rewritten(self._origin.terms, self._variation._copies)).possible(axes)
-
-        return self._origin.recall(("possible", axes), read)
+        return self._variation.zeros(self._origin, Product.possible, axes)
 
     def logs(self, axes: Axes | None = None, over: Axes = ()) -> Array:
-        return self._read(Product.logs, axes, over)
+        return self._variation.read(self._origin, Product.logs, axes, over)
 
     def probabilities(self, axes: Axes, over: Axes) -> Array:
-        return self._read(Product.probabilities, axes, over)
+        return self._variation.read(self._origin, Product.probabilities, axes, over)
 
-    def _read(self, read: Callable[..., Array], *arguments: Any) -> Array:
-        try:
-            return self._variation.replay(self._origin, read, *arguments)
-        except Unrepeatable:
-            return read(Product(self.terms), *arguments)
+    def _derived(self, method: Callable[..., Product], key: Hashable, *arguments: Any) -> Product:
+        origin = self._origin
+        return self._variation(origin.recall((method, key), lambda: method(origin, *arguments)))
