@@ -21,7 +21,7 @@ def at_each_alpha(name: str, game: Game, level: int, alphas: list[float | None])
 
 def sharp_speakers() -> Iterator[Job]:
     labels = range(2000)
-    for make, alphas in (inputs.boolean, [2, 10, 30, 1000]), (inputs.graded, [2, 8, 10]):
+    for make, alphas in (inputs.boolean, [2, 10, 30, 1000]), (inputs.graded, [2, 10, 20, 100]):
         arrays = make(np.random.default_rng(0), 2000, 2000)
         meanings = Table(arrays["meaning"], utterance=labels, state=labels)
         game = Game(Dist(labels, arrays["prior"]), meanings, cost=arrays["cost"])
@@ -37,7 +37,7 @@ def bell_curves() -> Iterator[Job]:
     yield from at_each_alpha("Gaussian observations and degrees, 1,000 states", game, 3, [1, 10])
     prior = Dist(labels, np.exp(-0.5 * np.linspace(-9, 9, 1000) ** 2))
     game = Game(prior, Table(apart <= 0, utterance=labels, state=labels))
-    yield from at_each_alpha("1,000 numerals with a Gaussian prior", game, 3, [None])
+    yield from at_each_alpha("1,000 numerals with a Gaussian prior", game, 3, [1, None])
 
 
 def large_answers() -> Iterator[Job]:

@@ -92,7 +92,7 @@ def test_a_matrix_product_of_wide_range(seed):
 
     left, right = logs(130, 120), logs(120, 150)
     with np.errstate(all="ignore"):
-        found = tiles.log_product(left, right)
+        found = tiles.log_product(left[None], right[None])[0]
     np.testing.assert_allclose(found, logsumexp(left[:, :, None] + right, axis=1), 1e-14, 1e-12)
 
 

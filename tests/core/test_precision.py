@@ -10,10 +10,11 @@ from random import Random
 import numpy as np
 import pytest
 from checks import assert_dist
+from flint import arb, ctx
 from properties.model import Fn, Pick, Variable, simple
 from properties.oracle import Oracle
 
-from grice import Game, Table, World
+from grice import Dist, Game, Table, World, limits
 
 SOME_AND_ALL = {"some": {"part", "all"}, "all": {"all"}}
 UNSTABLE = {"null": set(range(6)), "a": {2, 3, 4}, "b": {0, 2}, "c": {2, 3, 5}, "d": {1, 2}}
@@ -140,6 +141,43 @@ def test_a_few_hundred_cells_at_200_levels(alpha):
     extensions = [{s for s in range(18) if random.random() < 0.3} | {u} for u in range(18)]
     game = Game(range(18), dict(enumerate(extensions)), alpha=alpha)
     assert_as_the_oracle(game, range(18), simple(extensions, [1] * 18, 200, alpha=alpha))
+
+
+def tower(meanings, prior, alpha, levels):
+    """The last hearer's logarithms, from the equations on balls."""
+    log, exp = (np.frompyfunc(getattr(arb, name), 1, 1) for name in ("log", "exp"))
+
+    def normalised(logs, axis):
+        logs = logs - np.frompyfunc(arb.mid, 1, 1)(logs).max(axis, keepdims=True)
+        return logs - log(exp(logs).sum(axis, keepdims=True))
+
+    with ctx.workprec(300):
+        meanings, prior = (log(np.frompyfunc(arb, 1, 1)(each)) for each in (meanings, prior))
+        hearer = normalised(meanings + prior, 1)
+        for _ in range(levels):
+            hearer = normalised(normalised(hearer * alpha, 0) + prior, 1)
+        return hearer.astype(float)
+
+
+@pytest.mark.parametrize(("alpha", "level"), [(10, 5), (100, 5), (1000, 8), (2.5, 24)])
+@pytest.mark.parametrize("bell", [False, True])
+def test_a_large_graded_game_needs_no_balls(monkeypatch, bell, alpha, level):
+    monkeypatch.setattr(limits, "precision", 0)
+    random = np.random.default_rng(level)
+    meanings, prior = random.uniform(0.05, 1, (70, 120)), random.uniform(0.5, 1.5, 120)
+    if bell:
+        meanings = np.exp(-((np.linspace(0, 9, 70)[:, None] - np.linspace(0, 8.7, 120)) ** 2))
+    table = Table(meanings, utterance=range(70), state=range(120))
+    found = Game(Dist(range(120), prior), table, alpha=alpha).L(level).table("state").log
+    np.testing.assert_allclose(found, tower(meanings, prior, alpha, level), 1e-9, 1e-9)
+
+
+def test_a_maximiser_of_numerals_sees_the_tail_of_a_bell_curve(monkeypatch):
+    """Each "at least n" is more informative than the one before, if only by 10⁻²⁰."""
+    monkeypatch.setattr(limits, "precision", 0)
+    labels, bell = range(500), np.exp(-0.5 * np.linspace(-9, 9, 500) ** 2)
+    at_least = Table(np.tri(500, dtype=bool).T, utterance=labels, state=labels)
+    assert np.array_equal(Game(Dist(labels, bell), at_least).L(3).table("state").array, np.eye(500))
 
 
 def printed(script, **environment):

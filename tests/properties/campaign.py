@@ -27,6 +27,7 @@ ONE_IN = {  # primes, so that each kind gets seeds of every remainder
     "jax_from_zero": 397,
     "jax": 199,
     "large_game": 197,
+    "sharp_game": 211,
     "conversation_jax": 389,
     "rich_jax": 193,
     "conversation_exact": 191,

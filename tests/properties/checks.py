@@ -48,6 +48,13 @@ def like_levels(seed):
     return replace(model, settings={**model.settings, "alpha": [None, 1, 5, 10][seed % 4]})
 
 
+def sharp_model(seed):
+    """A model to inflate, with so high an α and so many levels that floats seldom do."""
+    random, model = Random(seed), large_model(seed, ["plain", "wide"][seed % 3 == 0])
+    settings = {**model.settings, "alpha": random.choice([3, 10, 30, 100, 1000])}
+    return replace(model, depth=random.choice([6, 9, 12, 25]), settings=settings)
+
+
 def check_jax(model, seed, from_zero=False):
     from properties import traced
 
@@ -63,6 +70,14 @@ def check_largest(model, seed, **settings):
     return check_large(model, seed, Random(seed).choice([300, 1000]), **settings)
 
 
+def never_maximises(model):
+    return not model.maximises(1) and "guess" not in model.settings
+
+
+def check_sharp(model, seed):
+    return check_large(model, seed, Random(seed).choice([100, 200, 400]))
+
+
 KINDS = {
     "game": (random_model, check_game),
     "deep_game": (deep_model, check_game),
@@ -73,6 +88,7 @@ KINDS = {
         partial(check_jax, from_zero=True),
     ),
     "large_game": (partial(large_model, numbers="wide"), partial(check_large, side=100)),
+    "sharp_game": (such_that(never_maximises, sharp_model), check_sharp),
     "large_exact": (large_model, partial(check_large, side=100, arithmetic="exact")),
     "largest_game": (such_that(ordinary_or_maximising, large_model), check_largest),
     "large_jax": (such_that(is_ordinary, large_model), partial(check_largest, arithmetic="traced")),

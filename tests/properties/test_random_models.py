@@ -11,6 +11,7 @@ SEEDS = {
     "jax": range(4),
     "jax_from_zero": range(3),
     "large_game": range(12),
+    "sharp_game": range(6, 14),
     "large_exact": range(2),
     "largest_game": range(6),
     "large_jax": range(2),

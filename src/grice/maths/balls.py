@@ -16,12 +16,12 @@ from grice.maths import limbs
 from grice.maths.arithmetic import LAST_PLACES, Arithmetic, Exhausted, shortfalls
 from grice.maths.arrays import Array
 from grice.maths.axes import SMALL, Axes, size, union
-from grice.maths.cells import Cells, Mask, dense, sparse
+from grice.maths.cells import Cells, Mask, dense
 from grice.maths.einsum import Operand, einsum, reach
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.groups import Groups
 from grice.maths.logspace import IMPOSSIBLE, LARGEST
-from grice.maths.logsums import masked, total
+from grice.maths.logsums import leading
 from grice.maths.meant import Meant, meant
 
 _lock = Lock()  # python-flint has one precision for all threads
@@ -183,7 +183,6 @@ class Balls(Arithmetic):
 
     def showing(self, table: Factored, over: Axes, best: bool = False) -> Factored:
         """Floats show which entries are too far behind the largest of their group."""
-        axes = union([table.axes, over])
         if not (table.factors and SMALL < reach(table.cells) < 1 << 25):
             return table
         self.spend(sum([factor.logs.size for factor in table.factors]) / 10)
@@ -193,16 +192,13 @@ class Balls(Arithmetic):
         span = Factored((), tuple(floats)).span
         if not slack < 1e200 or (span < 4 * self.bits and not best):
             return table
-        cells = table.layout(axes)
+        cells = table.layout(union([table.axes, over]))
         self.spend(cells.count / 50)
         slack += 0 if best else (self.bits + cells.count.bit_length()) * log(2)
-        logs = masked(total(Arithmetic(False), floats, cells).logs, cells, table.masks)
-        near = (shortfalls(logs, cells.groups(over)[1]) <= slack).any(axis=0).ravel()
-        if not near.any():
+        if (shown := leading(Factored(table.masks, tuple(floats)), over, slack, 1)) is cells:
             return table
-        shown = Mask(sparse(axes, cells.places[near] if cells.sparse else np.flatnonzero(near)))
         left_out = Factor(dense(()), Base(np.array([arb(0, arb(2) ** -self.bits)])))
-        return Factored((shown,), (*table.factors, left_out))
+        return Factored((Mask(shown),), (*table.factors, left_out))
 
     def accurate(self, table: Factored, cells: Cells) -> Array:
         own = sum([factor.cells.count for factor in table.factors])

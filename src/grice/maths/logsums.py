@@ -1,8 +1,9 @@
 """Products and sums of factors in logarithms, which have any range."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from itertools import starmap
+from math import log
 from operator import add
 
 import numpy as np
@@ -10,18 +11,21 @@ import numpy as np
 from grice.maths import logspace
 from grice.maths.arithmetic import Arithmetic
 from grice.maths.arrays import Array, namespace
-from grice.maths.axes import Axes, Axis, Coding, reorder, shape, size, union, without
-from grice.maths.cells import Cells, Mask, dense, holds, masks_of
+from grice.maths.axes import SMALL, Axes, Axis, Coding, reorder, shape, size, union, without
+from grice.maths.blocks import BLOCK
+from grice.maths.cells import Cells, Mask, dense, holds, masks_of, sparse
 from grice.maths.einsum import reach
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.logspace import IMPOSSIBLE
-from grice.maths.tiles import log_product
+from grice.maths.tiles import log_product, logsumexp
 
 _AT_ONCE = 1 << 22
 
 
 def total(arithmetic: Arithmetic, factors: Sequence[Factor], cells: Cells) -> Factor:
     """The factors multiplied out on some cells."""
+    if (own := arithmetic.product(factors, cells)) is not None:
+        return own
     if len(factors) == 1 and factors[0].cells is cells:
         return factors[0]
     arithmetic.spend(cells.count * len(factors) / 4)
@@ -33,8 +37,57 @@ def total(arithmetic: Arithmetic, factors: Sequence[Factor], cells: Cells) -> Fa
 
 def masked(logs: Array, cells: Cells, masks: Sequence[Mask]) -> Array:
     """Logarithms on some cells, with −∞ where a mask does not hold."""
-    possible = holds(cells, *masks)
-    return logs if possible is None else namespace(logs, possible).where(possible, logs, IMPOSSIBLE)
+    return only(logs, holds(cells, *masks))
+
+
+def only(logs: Array, possible: Array) -> Array:
+    """Finite logarithms, with −∞ where they are not possible, if that is anywhere."""
+    if possible is None:
+        return logs
+    if type(logs) is type(possible) is np.ndarray and logs.dtype == float and logs.size > SMALL:
+        return logs + (1 - np.float32(1) / possible)  # np.where is slow on an irregular pattern
+    return namespace(logs, possible).where(possible, logs, IMPOSSIBLE)
+
+
+def leading(table: Factored, over: Axes, slack: float, share: float = 1 / 6) -> Cells:
+    """Cells for the entries that come within a `slack` of the largest in their group, in any run.
+
+    The table is of floats. If those entries are none, or over a `share` of a dense table, the
+    cells are all of its own.
+    """
+    cells = table.layout(axes := union([table.axes, over]))
+    groups, possible = cells.groups(over)[1], holds(cells, *table.masks)
+    factors = sorted(table.factors, key=lambda factor: factor.cells.count)
+    addends = [(cells.take(f.cells, f.base.logs), f.power) for f in factors]
+    near = np.empty((1, *cells.shape), bool)
+    for part in _parts(cells, over):
+        logs = reduce(add, [part(logs) * power for logs, power in addends])
+        logs = only(logs, possible if possible is None else part(possible))
+        peaks = logspace.peak(logs, groups)
+        floors = np.fmax(peaks - (slack + 2.0**-48 * abs(peaks)), -np.finfo(float).max)
+        part(near)[:] = (logs >= groups.spread(floors)).any(axis=0)
+    if not 0 < np.count_nonzero(near) < cells.count * max(share, cells.sparse / 2):
+        return cells
+    return sparse(axes, cells.places[near[0]] if cells.sparse else np.flatnonzero(near))
+
+
+def _parts(cells: Cells, over: Axes) -> list[Callable[[Array], Array]]:
+    """Ways to cut arrays on some cells into blocks that fit the cache and split no group."""
+    kept = [axis for axis in without(cells.axes, over) if cells.count <= 4 * BLOCK * axis.size]
+    if cells.sparse or not kept:
+        return [lambda array: array]
+    at, step = cells.axes.index(kept[0]) + 1, 4 * BLOCK * kept[0].size // cells.count
+
+    def part(start: int, array: Array) -> Array:
+        whole = array.shape[at] == 1
+        return array if whole else array[(slice(None),) * at + (slice(start, start + step),)]
+
+    return [partial(part, start) for start in range(0, kept[0].size, step)]
+
+
+def is_matrix_product(table: Factored) -> bool:
+    """Whether it has far more entries than any of its masks and factors."""
+    return reach(table.cells) > max(16 * max(cells.count for cells in table.cells), _AT_ONCE / 16)
 
 
 def in_logs(arithmetic: Arithmetic, table: Factored, summed: Axes) -> tuple[Cells, Array]:
@@ -52,10 +105,14 @@ def in_logs(arithmetic: Arithmetic, table: Factored, summed: Axes) -> tuple[Cell
             pieces.append(reorder(logs, whole.axes, (*kept[:-1], short)))
         return dense(kept), np.concatenate(pieces, axis=-1)
     cells = table.layout()
+    floats = terms > SMALL and not table.traced and _are_floats(table)
+    if floats and table.factors and size(summed) > 32:
+        cells = leading(table, summed, 40 + log(size(summed)))
     arithmetic.spend(cells.count)
     logs = masked(total(arithmetic, table.factors, cells).logs, cells, table.masks)
     rows, groups = cells.groups(summed)
-    return rows, logspace.logsumexp(logs, groups, arithmetic).reshape(-1, *rows.shape)
+    sums = logsumexp(logs, groups) if floats else logspace.logsumexp(logs, groups, arithmetic)
+    return rows, sums.reshape(-1, *rows.shape)
 
 
 def as_matrix_product(
@@ -63,8 +120,7 @@ def as_matrix_product(
 ) -> tuple[Cells, Array] | None:
     """The logarithms of the sums, if the table is of floats and falls into two matrices."""
     kept = without(table.axes, summed)
-    few = reach(table.cells) < _AT_ONCE / 16
-    if few or any(factor.base.stored.dtype == object for factor in table.factors):
+    if not is_matrix_product(table) or not _are_floats(table):
         return None
     for axis in reversed(kept):
         one, other = table.split((axis,))
@@ -81,7 +137,11 @@ def as_matrix_product(
         logs = cells.take(own, total(arithmetic, half.factors, own).logs)
         logs = reorder(cells.full(masked(logs, cells, half.masks)), cells.axes, sum(parts, ()))
         stacks.append(logs.reshape(len(logs), *map(size, parts)))
-    runs, order = max(map(len, stacks)), batch + rows + columns
-    pairs = [zip(*[each[run % len(each)] for each in stacks], strict=True) for run in range(runs)]
-    logs = np.array([list(starmap(log_product, each)) for each in pairs])
-    return dense(kept), reorder(logs.reshape(runs, *shape(order)), order, kept)
+    order = batch + rows + columns
+    pairs = zip(*[each.swapaxes(0, 1) for each in stacks], strict=True)
+    logs = np.stack(list(starmap(log_product, pairs)), axis=1)
+    return dense(kept), reorder(logs.reshape(len(logs), *shape(order)), order, kept)
+
+
+def _are_floats(table: Factored) -> bool:
+    return all(factor.base.stored.dtype != object for factor in table.factors)

@@ -1,14 +1,19 @@
 """Right or refused: one arithmetic after another is tried, until one has no doubt."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from math import inf
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from grice import limits
 from grice.errors import PrecisionError
 from grice.maths.arithmetic import Arithmetic, Doubt, Exhausted
+from grice.maths.arrays import Array
 from grice.maths.axes import SMALL, size
 from grice.maths.blocks import new_answer
+from grice.maths.extended import Extended
 from grice.maths.factor import Factored
 from grice.maths.formula import Formula, ancestors, evaluate
 from grice.maths.perturbed import Perturbed
@@ -38,24 +43,62 @@ def certified(product: Sequence[Formula], read: Callable[[Arithmetic, Factored],
 
 def _arithmetics(product: Sequence[Formula], ties: bool, digits: int) -> Iterator[Arithmetic]:
     if not digits:
-        yield Arithmetic(ties)
-        formulas = ancestors(product)
-        large, steps = is_large(formulas), [each for each in formulas if each.normalised]
-        leaves = [each for each in formulas if not each.inputs]
-        dear = is_large([f for f in leaves if not f.boolean]) or any(f.dear for f in leaves)
-        if large and len(steps) <= 24 and not dear:  # then balls are the quicker
-            steps_left = min(sum([size(step.axes) for step in steps]) / 8, limits.precision / 3)
-            yield from _balls(ties, digits, limits.precision - steps_left, quick=True)
-            for leaf in leaves:
-                leaf.dear = True
-        yield Perturbed(ties, large)
-    yield from _balls(ties, digits, 0)
+        floats = Arithmetic(ties)
+        if not _is_hopeless(floats, product):
+            yield floats
+        cells = max([size(formula.axes) for formula in ancestors(product)], default=0)
+        yield Extended(ties, quick=True) if cells > SMALL else Perturbed(ties)
+        if cells > SMALL / 8:  # on fewer, balls are as quick
+            yield Extended(ties, quick=False)
+    yield from _balls(ties, digits)
 
 
-def _balls(ties: bool, digits: int, spent: float, quick: bool = False) -> Iterator[Arithmetic]:
+def _is_hopeless(floats: Arithmetic, product: Sequence[Formula]) -> bool:
+    """Whether the bound at a low level of a large game, times each α above it, is too large."""
+    formulas = ancestors(product, _Known(floats.key))
+    if not is_large(formulas):
+        return False
+    formulas = sorted(
+        {*formulas, *(each for f in formulas for each in f.below)}, key=attrgetter("serial")
+    )
+    gains: dict[Formula, Array] = defaultdict(float, dict.fromkeys(product, 1.0))
+    for formula in reversed(formulas):
+        gain = gains[formula] * _gain(formula)
+        for needed in formula.below:
+            gains[needed] = max(gains[needed], gain)
+    try:
+        with floats.scope():
+            for formula in formulas:
+                if formula.normalised and gains[formula] > 2:
+                    error = floats.error(evaluate(floats, [formula]))
+                    floats.check(error * gains[formula], floats.tolerance)
+    except Doubt:
+        return True
+    return False
+
+
+def _gain(formula: Formula) -> Array:
+    """About how much it multiplies an error by: a softmax by its α, and a maximiser by 0."""
+    if not formula.normalised or len(formula.inputs) == 1:
+        return 1.0
+    alphas = ancestors(formula.inputs[1]) if len(formula.inputs) == 3 else []
+    return max([abs(each.numbers).max() for each in alphas if not each.inputs], default=0.0)
+
+
+@dataclass
+class _Known:
+    """The formulas that have a value on some arithmetic."""
+
+    key: Hashable
+
+    def __contains__(self, formula: Any) -> bool:
+        return self.key in formula.values
+
+
+def _balls(ties: bool, digits: int) -> Iterator[Arithmetic]:
     from grice.maths.balls import Balls
 
-    bits = 1 << max(4 * digits, 127 if quick and not ties else 255).bit_length()
+    bits, spent = 1 << max(4 * digits, 255).bit_length(), 0.0
     while bits <= _MOST_BITS + 8 * digits and spent <= limits.precision:
         balls = Balls(ties, bits, digits, spent)
         yield balls
