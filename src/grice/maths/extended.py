@@ -11,13 +11,13 @@ from grice.maths.arithmetic import Arithmetic, above
 from grice.maths.arrays import Array
 from grice.maths.axes import SMALL, Axes, size, union
 from grice.maths.cells import Cells, Mask, dense, holds, masks_of, sparse
-from grice.maths.contraction import count
 from grice.maths.einsum import Operand, reach
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.groups import Groups
 from grice.maths.logspace import LARGEST
 from grice.maths.logsums import leading, total
 from grice.maths.longsums import log_sums, total_by
+from grice.maths.supports import count
 from grice.maths.tangents import ADDED, FINE, MODERATE, ROUGH, as_factor, drifts
 
 

@@ -13,10 +13,11 @@ from grice.maths.arrays import Array
 from grice.maths.axes import SMALL, Axes, size, without
 from grice.maths.blocks import BLOCK
 from grice.maths.cells import Cells, Mask, dense, holds
-from grice.maths.contraction import RANGE, support_of
+from grice.maths.contraction import RANGE
 from grice.maths.einsum import Operand, einsum, reach
 from grice.maths.factor import Base, Factor, Factored
 from grice.maths.logsums import as_matrix_product, is_matrix_product, leading
+from grice.maths.supports import support_of
 from grice.maths.tangents import FINE, ROUGH, Tangents
 from grice.maths.tiles import ROUNDINGS, TINY
 
