@@ -140,7 +140,7 @@ class _Run:
         options["maxiter"] = 30 + 4 * len(self._objective.slots)
         bounds = Bounds(*self._bounds)
         with suppress(_Ended):
-            loss = partial(self._loss, min(tolerance, 1e-9))
+            loss = partial(self._loss, min(tolerance, max(10 * self._objective.noise, 1e-9)))
             minimize(loss, self._at, (), "L-BFGS-B", True, bounds=bounds, options=options)
         return float(abs(np.clip(self._at + self._slopes, *self._bounds) - self._at).max())
 

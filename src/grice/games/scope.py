@@ -74,8 +74,9 @@ class Scope:
         """Given values, as positions on the axes of free variables and a mask for the others."""
         index, mask = {}, Product()
         for name, value in values.items():
-            variable = self.variable(name, asker)
-            position = variable.domain.position(value, f"a value of {name!r}")
+            variable = self.variables.get(name) or self.variable(name, asker)
+            if (position := variable.domain.find(value)) is None:
+                position = variable.domain.position(value, f"a value of {name!r}")
             if variable.coding is None:
                 index[variable.axis] = position
             else:

@@ -132,7 +132,7 @@ def _rows(source: str, lines: list[str], separator: str) -> Iterator[Row]:
                 splits = min(line.count(separator) - line.count(prose) for line in ends)
                 if splits >= max(min(width or len(cells), len(cells)) - 1, 1):
                     raise csv.Error(f"it joins this row to row {reader.line_num}")
-            if any(stripped := [cell.strip() for cell in cells]):
+            if any(stripped := tuple(map(str.strip, cells))):
                 width = max(width, len(cells))
                 yield Row(start + 1, stripped)
             start = reader.line_num

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from itertools import zip_longest
+from itertools import chain
 from typing import NamedTuple
 
 from grice import limits
@@ -26,7 +26,8 @@ class Row(NamedTuple):
 
 def find_table(source: str, rows: list[Row], separator: str | None = None) -> Grid:
     # Gorilla's exports close with END OF FILE.
-    rows = [row for row in rows if row.filled > (row.cells[0] == "END OF FILE")]
+    unsure = "", "END OF FILE"
+    rows = [r for r in rows if r.cells[0] not in unsure or r.filled > (r.cells[0] != "")]
     if not rows:
         raise GriceError(f"{source} is empty. It needs a header row, and rows under it.")
     (header_line, header), *body = rows[_title_rows(rows[:ROWS_SAMPLED]) :]
@@ -36,21 +37,26 @@ def find_table(source: str, rows: list[Row], separator: str | None = None) -> Gr
     if _has_row_names(source, header, body):
         header = ["", *header]
     width = len(header)
-    for line, cells in body:
+    listed = [row.cells for row in body]
+    ragged = set(map(len, listed)) != {width}
+    for line, cells in body if ragged else ():
         if len(cells) > width and (extra := [cell for cell in cells[width:] if cell != ""]):
             raise GriceError(
                 f"{source}, row {line}: {brief(extra[0])} lies beyond the last column of the "
                 f"header, row {header_line}. Put quotes around any cell that holds {separator!r}, "
                 "or give every column a heading."
             )
-    check_gaps(source, len(body), width, sum(len(cells) for _, cells in body))
-    columns = zip_longest(header, *(cells[:width] for _, cells in body), fillvalue="")
+    check_gaps(source, len(body), width, sum(map(len, listed)))
+    if ragged:
+        listed = [(*cells[:width], *[""] * (width - len(cells))) for cells in listed]
+    flat = tuple(chain(header, chain.from_iterable(listed)))
+    columns = (flat[at::width] for at in range(width))
     kept = {n: cells for n, cells in enumerate(columns, 1) if cells.count("") < len(cells)}
     return Grid(
         source,
         header=tuple(cells[0] for cells in kept.values()),
         columns=tuple(cells[1:] for cells in kept.values()),
-        lines=tuple(line for line, _ in body),
+        lines=tuple([row.line for row in body]),
         column_numbers=tuple(kept),
         header_line=header_line,
         separator=separator,

@@ -111,6 +111,6 @@ def _cells(name: Hashable, column: Any) -> tuple[object, ...]:
         raise GriceError(
             f"The data's column {brief(name)} is {brief(column)}. Give a list of its cells."
         )
-    if hasattr(column, "isna"):
-        return tuple(None if gap else cell for cell, gap in zip(cells, column.isna(), strict=True))
+    if hasattr(column, "isna") and any(gaps := list(column.isna())):
+        return tuple(None if gap else cell for cell, gap in zip(cells, gaps, strict=True))
     return tuple(cells)
