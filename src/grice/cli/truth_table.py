@@ -15,7 +15,7 @@ from grice.cli.long_form import pivoted
 from grice.errors import GriceError, brief
 from grice.sheets import label
 from grice.sheets.reading import Grid, is_blank, read_degree, read_number, read_table
-from grice.sheets.reading.cells import decimal_marks
+from grice.sheets.reading.cells import are_plain, decimal_marks
 
 _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "gloss")
 _TOTAL = r"(grand )?totals?|sum"
@@ -162,6 +162,10 @@ class _Figures:
     decimal: str | None
 
     def degrees(self, rows: list[int], columns: list[int]) -> np.ndarray:
+        cells = [self.grid.columns[column][row] for column in columns for row in rows]
+        plain = self.decimal == "." and are_plain(cells)
+        if plain and (numbers := np.array(cells, float)).min() >= 0:
+            return numbers.reshape(len(columns), -1).T
         known: dict[object, float] = {}  # most tables hold just two different cells
 
         def degree(row: int, column: int) -> float:

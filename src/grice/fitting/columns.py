@@ -4,7 +4,6 @@ Values in memory stand for themselves. A file's column is read as truth values o
 cells are such, gaps apart, and otherwise as text. An annotation says otherwise.
 """
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from enum import EnumType
@@ -22,10 +21,9 @@ from grice.probability.numbers import is_number
 from grice.probability.values import Value, freeze_all
 from grice.sheets import label
 from grice.sheets.reading import Grid, Vocabulary, is_blank, read_number, read_truth
-from grice.sheets.reading.cells import decimal_marks, is_gap, is_numeral, is_truth_word
+from grice.sheets.reading.cells import are_plain, decimal_marks, is_gap, is_numeral, is_truth_word
 
 ABSENT: Any = Parameter.empty
-_PLAIN = re.compile(r"-?[0-9]{1,99}(\.[0-9]{1,99})?(e-?[0-9]{1,2})?")
 
 
 class Reading(NamedTuple):
@@ -200,8 +198,7 @@ class Column:
     @lazy
     def _is_plain(self) -> bool:
         """Whether all cells are numerals such as 12 and 0.5, which need no closer look."""
-        plain = all(isinstance(cell, str) and _PLAIN.fullmatch(cell) for cell in self.cells)
-        return plain and any(decimal_marks(cell) == "." for cell in self.cells)
+        return are_plain(self.cells) and any(decimal_marks(cell) == "." for cell in self.cells)
 
     @lazy
     def _all_whole(self) -> bool:

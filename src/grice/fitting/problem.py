@@ -23,9 +23,8 @@ from grice.lazy import lazy
 from grice.maths.arrays import Array
 
 HANDFUL = 8
-MANY_CALLS = 300
-"""From so many calls of the model on, compiling it repays even a single use."""
 
+_COMPILING, _TRACING = 5000, 400  # in plain calls: what JAX takes at least, and for a condition
 _MOST_TRIED = 400  # points, in search of one at which the model answers
 _MOST_UNANSWERED = 24  # points at which only some rows fail, before the rows are blamed
 
@@ -83,6 +82,12 @@ class Problem:
         return any(
             not isinstance(b.prior, Bounds) for b in self.space.blocks if b.name not in effects
         )
+
+    @property
+    def many_calls(self) -> int:
+        """From so many calls of the model on, compiling it repays even a single use."""
+        links = next(iter(self._probes.values()))[1].values()
+        return _COMPILING + _TRACING * sum(len(one.offers) for one in links if not one.is_table)
 
     def likelihood(self, case: Case) -> Likelihood:
         return self.likelihoods[self._name(case)]

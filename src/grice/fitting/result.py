@@ -12,7 +12,7 @@ from grice.fitting.account import Account
 from grice.fitting.evidence import Evidence
 from grice.fitting.predictions import Predictions
 from grice.fitting.priors import computing
-from grice.fitting.problem import MANY_CALLS, Problem
+from grice.fitting.problem import Problem
 from grice.fitting.replicates import replicate
 from grice.fitting.scores import Score, held_out
 from grice.fitting.space import Draws
@@ -156,7 +156,7 @@ class Result(Displayable, Portable):
         return problem
 
     def _compile(self) -> None:
-        self.problem.compile(self.weighted.at(0), MANY_CALLS)
+        self.problem.compile(self.weighted.at(0), self.problem.many_calls)
 
     def _keep(self, problem: Problem, draws: Draws) -> None:
         self._problem, self.tasks, self.weighted = problem, problem.tasks, draws
@@ -167,7 +167,7 @@ class Result(Displayable, Portable):
 
     def _likelihoods(self) -> list[float]:
         with computing():
-            self.problem.compile(self.weighted.at(0), MANY_CALLS)
+            self.problem.compile(self.weighted.at(0), self.problem.many_calls)
             totals = [
                 each.totals(self.weighted.at(0)) for each in self.problem.likelihoods.values()
             ]

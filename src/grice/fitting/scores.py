@@ -12,7 +12,7 @@ from grice.errors import GriceError, brief, listed
 from grice.fitting.diagnostics import smoothed
 from grice.fitting.observations import FLOOR, add_up, floored
 from grice.fitting.priors import Bounds
-from grice.fitting.problem import MANY_CALLS, Problem
+from grice.fitting.problem import Problem
 from grice.fitting.space import Case, Draws, Values
 from grice.fitting.tasks import Tasks
 from grice.fitting.trials import alike
@@ -127,7 +127,7 @@ def held_out(fitted: Problem, draws: Draws, tasks: Tasks, by: str | None) -> Sco
         for case, types in zip(problem.cases[branch], draws.types[draw, branch], strict=True):
             values, types = _carried(problem, known, draws.at(draw), case, types, generator)
             if not turn and (
-                len(draws.weights) * repeats > 100 or problem.calls.count >= MANY_CALLS
+                len(draws.weights) * repeats > 100 or problem.calls.count >= problem.many_calls
             ):
                 problem.likelihood(case).compile(values)
             logs = problem.likelihood(case).logs(values)

@@ -1,4 +1,4 @@
-"""The first steps of a climb, by the method of Berndt, Hall, Hall and Hausman (1974).
+"""The first steps of a climb, by the BHHH method.
 
 The differences that give the gradient also give each trial's *score*, the slope of its log
 probability. The scores' outer product estimates the curvature, so Newton's step costs no more calls

@@ -21,8 +21,6 @@ from grice.sheets.reading import read_table
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_WORTH_COMPILING = 5000  # calls of the model
-
 
 def simulate(
     model: Model,
@@ -86,7 +84,7 @@ def draw_trials(
         if problem.calls.count == 1:
             answers = observed.link.first[observed.conditions]
         else:
-            problem.compile({}, _WORTH_COMPILING)
+            problem.compile({}, problem.many_calls)
             answers = likelihood.rows({})[task]
         if likelihood.failure:
             note_call(likelihood.failure[1], "model", likelihood.failure[0])

@@ -133,6 +133,11 @@ def _plain(cell: object, decimal: str | None) -> float | None:
     return float(plain[0]) if plain else None
 
 
+def are_plain(cells: Iterable[object]) -> bool:
+    """Whether all cells are numerals such as 12 and 0.5, which `float` reads."""
+    return all(type(cell) is str and _PLAIN.fullmatch(cell) for cell in cells)
+
+
 @lru_cache(maxsize=4096)
 def readings(text: str) -> dict[str, Decimal]:
     """The number that a text spells under each decimal mark with which it spells one."""
