@@ -21,7 +21,7 @@ from rich.console import Console
 from grice import Game, LogScores
 from grice.errors import GriceError
 from grice.sheets import Displayable, Probability, Sheet, label, labels
-from grice.sheets.figures import all_rounded, rounded
+from grice.sheets.figures import all_rounded, in_full, probabilities, rounded
 
 P = Probability.from_log
 AWKWARD = [
@@ -292,5 +292,7 @@ def test_a_long_column_is_rounded_as_each_of_its_figures_is():
         *generator.random(3000) ** 9,
     ]
     logs = [-np.inf, -1e-30, -1e5, *(-generator.exponential(9, 3000)).tolist()]
-    column = [*map(float, floats), *Probability.from_logs(logs)]
+    column = [*map(float, floats), *map(Probability.from_log, logs)]
     assert all_rounded(column) == list(map(rounded, column))
+    for spell in rounded, in_full:
+        assert list(map(spell, probabilities(logs * 4))) == [*map(spell, column[-len(logs) :])] * 4

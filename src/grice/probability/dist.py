@@ -20,11 +20,12 @@ from grice.maths.logspace import IMPOSSIBLE
 from grice.maths.numbers import logarithms
 from grice.maths.traced import at_edges
 from grice.probability.domain import Domain, as_list, form
-from grice.probability.events import Event, covered, names_several
+from grice.probability.events import Event, check_absent, covered, names_several
 from grice.probability.functions import ask
 from grice.probability.numbers import Kind, number, vector
 from grice.probability.values import Value, freeze_all, key
-from grice.sheets import Displayable, Probability, Sheet
+from grice.sheets import Displayable, Sheet
+from grice.sheets.figures import probabilities
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -226,8 +227,8 @@ class Dist(Displayable):
     def items(self) -> list[tuple[Value, Any]]:
         """The possible values and their probabilities."""
         logs = self._defined(self.logs[self.possible])
-        probabilities = exponential(logs)
-        numbers = list(probabilities) if is_jax(logs) else probabilities.tolist()
+        chances = exponential(logs)
+        numbers = list(chances) if is_jax(logs) else chances.tolist()
         return list(zip(self.support, numbers, strict=True))
 
     @lazy
@@ -300,10 +301,10 @@ class Dist(Displayable):
         columns = [[label[n] for label in labels] for n in range(len(names))]
         return data_frame((*names, "probability"), [*columns, self._probabilities()], len(names))
 
-    def figures(self, positions: Array) -> list[Probability]:
+    def figures(self, positions: Array) -> Sequence[float]:
         """The probabilities at some positions, for a sheet."""
         logs = logspace.short_of_certain(self.logs)[positions]
-        return Probability.from_logs(logs.tolist())
+        return probabilities(logs.tolist())
 
     def _probabilities(self) -> Array:
         return np.exp(self.logs)
@@ -356,13 +357,19 @@ class Dist(Displayable):
             return self._at(position)
         if one and (callable(event) or names_several(self.domain, event)):
             raise GriceError(f"score takes one value, not {brief(event)}. For an event, use prob.")
-        return self._share(self._covered(event))
+        if self.domain.fields or not one:
+            return self._share(self._covered(event))
+        check_absent(self.domain, event, declared=self._declared)
+        return self._nothing()
+
+    def _nothing(self) -> Array:
+        return self._defined(IMPOSSIBLE)
 
     def _at(self, position: int) -> Array:
         return scalar(self._defined(self.logs[position]))
 
     def _share(self, inside: Array) -> Array:
-        return share(self.logs, inside) if inside.any() else self._defined(IMPOSSIBLE)
+        return share(self.logs, inside) if inside.any() else self._nothing()
 
     def _marginal(self, questions: Sequence[Question]) -> "Dist":
         columns = [self._answers(question) for question in questions]

@@ -37,12 +37,18 @@ def covered(domain: Domain, event: Event, possible: Array, *, declared: bool) ->
             column, codes = domain.column(name)
             reached = np.bincount(codes, possible, len(column)) > 0
             mask &= covered(column, part, reached, declared=declared)[codes]
-    elif not domain.kinds.fits(freeze(event)):
+    else:
+        check_absent(domain, event, declared=declared)
+    return mask
+
+
+def check_absent(domain: Domain, event: Value, *, declared: bool) -> None:
+    """Refuse a value that is none of the domain's, if it looks like a slip."""
+    if not domain.kinds.fits(freeze(event)):
         raise _wrong_kind(event, domain)
-    elif (declared and _has_unknown_word(event, domain)) or _rounded_away(event, domain):
+    if (declared and _has_unknown_word(event, domain)) or _rounded_away(event, domain):
         message = f"{brief(event)} is not a value here. {suggest(event, domain)}"
         raise UnknownValueError(message, event, domain.values)
-    return mask
 
 
 def _members(domain: Domain, event: Collection[Value], possible: Array, *, declared: bool) -> Array:

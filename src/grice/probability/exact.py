@@ -133,6 +133,9 @@ class ExactDist(Dist):
     def _at(self, position: int) -> Product:
         return self.shares.select({self.axis: position})
 
+    def _nothing(self) -> Product:
+        return self._share(np.zeros(self.axis.size, bool))
+
     def _share(self, inside: Array) -> Product:
         return self._within(inside).sum([self.axis])
 

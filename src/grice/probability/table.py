@@ -18,8 +18,8 @@ from grice.probability.domain import Domain
 from grice.probability.numbers import exactly, is_number
 from grice.probability.series import unstack
 from grice.probability.values import Value, key
-from grice.sheets import Displayable, ExactProbability, Probability, Sheet
-from grice.sheets.figures import Undefined
+from grice.sheets import Displayable, ExactProbability, Sheet
+from grice.sheets.figures import Undefined, probabilities
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -202,12 +202,10 @@ class Table(Displayable):
 
         heads = [each[0] if len(across) == 1 else each for each in combinations(across)]
         labels = combinations(down)
-        figures = numbers.reshape(len(labels), len(heads)).tolist()
+        flat = numbers.ravel().tolist()
         if self._probabilities:
-            figures = [
-                list(map(ExactProbability, row)) if self.exact else Probability.from_logs(row)
-                for row in figures
-            ]
+            flat = list(map(ExactProbability, flat)) if self.exact else probabilities(flat)
+        figures = [flat[at : at + len(heads)] for at in range(0, len(flat), len(heads))]
         for at in np.flatnonzero((numbers != numbers).reshape(len(labels), -1).all(axis=1)):
             figures[at] = [Undefined(self.reason(zip(down, labels[at], strict=True)))] * len(heads)
         names, labels = _spread(down, [self.domains[name] for name in down], labels)

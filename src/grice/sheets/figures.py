@@ -1,10 +1,8 @@
 """Numbers as a table shows them: rounded, but never to a false 0 or 1."""
 
-from collections import deque
 from collections.abc import Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
-from itertools import repeat
 from math import exp, inf, isnan, log, nan
 from numbers import Integral, Real
 from typing import Any, TypeGuard
@@ -17,6 +15,7 @@ _LEAST_NORMAL = 1e-300  # below this, a float starts to lose digits
 _LEAST_LOG = -2.303e9  # below this, even a probability's exponent is too long to print
 _LEAST_SHOWN = "1e-1000000000"
 _LONG_COLUMN = 200
+_VERY_MANY = 10_000  # more than any display has
 _LONG = 10**30  # a fraction with a longer part shows as a decimal
 
 
@@ -39,18 +38,19 @@ class Probability(float):
         probability.log = float(log)
         return probability
 
-    @classmethod
-    def from_logs(cls, logs: list[float]) -> list["Probability"]:
-        """The same for many floats, with no step in Python for each."""
-        figures = list(map(float.__new__, repeat(cls), map(exp, logs)))
-        deque(map(vars(Probability)["log"].__set__, figures, logs), maxlen=0)
-        return figures
-
     def __reduce__(self) -> tuple[object, ...]:
         return Probability, (float(self),), (None, {"log": self.log})
 
 
 _FLOATS = {float, Probability}
+
+
+def probabilities(logs: Sequence[float]) -> list[float]:
+    """Figures from logarithms. Among very many, one that is far from 0 and 1 is a plain float."""
+    if len(logs) < _VERY_MANY:
+        return list(map(Probability.from_log, logs))
+    zero, other = Probability(0), Probability.from_log
+    return [exp(x) if -600 < x < -0.01 else zero if x == -inf else other(x) for x in logs]
 
 
 class ExactProbability(Probability):
@@ -142,7 +142,7 @@ def all_rounded(numbers: Sequence[float]) -> list[str]:
         places = np.where(values < _SMALL, np.maximum(1 - np.floor(np.log10(values)), 5), 4)
         digits = values * 10**places
         plain = (values > _LEAST_NORMAL) & (values < 0.999) & (abs(digits % 1 - 0.5) > 1e-6)
-        groups = np.where(plain, -np.rint(digits) - 1e5 * places, np.arange(len(values)))
+        groups = np.where(plain, -np.rint(digits) - 1e5 * places, list(map(id, numbers)))
     _, firsts, codes = np.unique(groups, return_index=True, return_inverse=True)
     texts = np.array([rounded(numbers[at]) for at in firsts.tolist()], object)
     return list(texts[codes].tolist())
