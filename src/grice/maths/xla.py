@@ -44,6 +44,7 @@ def exp(logs: Array) -> Array:
 
 def _sum(*arrays: Array, given: Sequence[Axes], kept: Axes, few: int = 0) -> Array:
     """A matrix product, or a sum of a `few` slices, or else a reduction."""
+    arrays = tuple([jnp.asarray(x, float) for x in arrays])
     # The largest operand is read in the order in which it is stored.
     axes = tuple(dict.fromkeys(chain(*sorted(given, key=size, reverse=True))))
     summed, rest = without(axes, kept), among(axes, kept)
@@ -60,7 +61,7 @@ def _sum(*arrays: Array, given: Sequence[Axes], kept: Axes, few: int = 0) -> Arr
         return jnp.broadcast_to(reduce(add, terms), shape(kept))
     if sides and (min(sides) > 1 or set(summed) == set(given[0]) & set(given[1])):
         left, right, out = ([axes.index(axis) for axis in own] for own in (*given, rest))
-        sums = jnp.einsum(arrays[0], left, arrays[1], right, out, preferred_element_type=float)
+        sums = jnp.einsum(arrays[0], left, arrays[1], right, out)
     else:  # a broadcast that two sums share would be stored
         arrays = jax.lax.optimization_barrier(arrays)
         sums = _product(arrays, given, axes).sum([axes.index(axis) for axis in summed])
@@ -72,7 +73,7 @@ def _product(arrays: Sequence[Array], given: Sequence[Axes], axes: Axes) -> Arra
         align(reorder(x, own, among(axes, own)), among(axes, own), axes)
         for x, own in zip(arrays, given, strict=True)
     ]
-    return reduce(mul, [x.astype(float) for x in aligned])
+    return reduce(mul, aligned)
 
 
 def _jvp(arrays: Sequence[Array], changes: Sequence[Array], **axes: Any) -> tuple[Array, Array]:
