@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from math import sqrt
+from math import log1p, sqrt
 
 import numpy as np
 
@@ -89,10 +89,7 @@ class Extended(Arithmetic):
         # A constant is kept apart, or a tower would raise it to ever higher powers.
         sizes = abs(rows[:1]) if possible is None else np.where(possible, abs(rows[:1]), np.inf)
         constant = rows.reshape(len(rows), -1)[:, sizes.argmin()].copy()
-        if rows[1].any():
-            rows = doubles.add(rows, -constant)
-        else:  # they are floats, with a float's noise
-            rows -= cells.take(dense(()), constant)
+        rows = doubles.add(rows, -constant)
         rows = rows if possible is None else np.where(possible, rows, 0.0)
         detail = self._detail(table.factors, size(summed))
         factors = as_factor(cells, rows, detail), as_factor(dense(()), constant, detail)
@@ -108,7 +105,7 @@ class Extended(Arithmetic):
         add_up = total_by(dot, credence.masks, [weights.cells, amounts.cells])
         floats = [each[:1] for each in both] if precise else [both[0], tangents.as_runs(both[1])]
         cells, runs = add_up(*floats)
-        sizes = (1 + sqrt(terms) / 8) * (abs(runs[0]) + 2 * above(amounts))
+        sizes = (1 + (sqrt(terms) + log1p(amounts.size)) / 8) * (abs(runs[0]) + 2 * above(amounts))
         if precise:
             _, rows, error = doubles.dot(add_up, both, terms, max(abs(runs).min(), 1.0))
             rows = steps.noisy(cells, rows, np.minimum(error, ROUGH * sizes) + FINE * sizes)

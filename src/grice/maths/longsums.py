@@ -33,15 +33,14 @@ _LISTED = 1 << 25
 
 def log_sums(steps: Tangents, table: Factored, summed: Axes) -> Operand:
     """The logarithms of the sums. They are arbitrary where a sum has no term."""
-    terms, matrices = reach(table.cells), is_matrix_product(table)
+    terms, matrices, lots = reach(table.cells), is_matrix_product(table), _lots(table)
     cheap, shown = max(SMALL, terms / _DEARER), None
+    light = sum([cells.count for cells, _ in lots], terms / size(summed)) <= cheap and not matrices
+    precise = light or not steps.quick
     if not matrices and size(summed) > _DEARER and table.span > 2 * RANGE:
         shown = _showing(table, summed)
-        if shown.count <= cheap:
+        if shown.count <= (cheap if steps.quick or light else terms / 4):
             return _term_by_term(steps, table, shown, summed, True)
-    lots = _lots(table)
-    numbers = sum([cells.count for cells, _ in lots], terms / size(summed))
-    precise = not steps.quick or (numbers <= cheap and not matrices)
     if (sums := _summed(steps, table.masks, lots, summed, precise)) is not None:
         return sums
     if matrices and steps.quick and (sums := _in_tiles(steps, table.masks, lots, summed)):
@@ -68,7 +67,7 @@ def _showing(table: Factored, summed: Axes) -> Cells:
 def _term_by_term(
     steps: Tangents, table: Factored, cells: Cells, summed: Axes, precise: bool
 ) -> Operand:
-    masks = table.masks if not cells.sparse or cells is table.layout() else ()
+    masks = table.masks if cells.count == table.layout().count else ()
     if (sums := _summed(steps, masks, [(cells, table.factors)], summed, precise, True)) is None:
         raise Doubt
     return sums
@@ -151,9 +150,10 @@ def _einsum(summed: Axes, operands: Sequence[Operand]) -> Operand:
     """The usual `einsum`, but with one pass over a matrix for all the runs of a vector."""
     (cells, matrix), *others = sorted(operands, key=lambda operand: -operand.cells.count)
     plain = not cells.sparse and len(cells.axes) == 2 and cells.count > BLOCK and len(matrix) == 1
-    if not plain or len(summed) > 1 or [each.cells for each in others] != [dense(summed)]:
+    kept = without(cells.axes, summed)
+    if not plain or len(kept) != 1 or [each.cells for each in others] != [dense(summed)]:
         return einsum(operands, summed)
-    vectors, kept = others[0].array, without(cells.axes, summed)
+    vectors = others[0].array
     sums, step = np.zeros((len(vectors), size(kept))), BLOCK // 2 // cells.shape[1] + 1
     for start in range(0, cells.shape[0], step):
         block, own = np.asarray(matrix[0, start : start + step], float), slice(start, start + step)

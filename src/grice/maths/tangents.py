@@ -132,7 +132,9 @@ def behind(rows: Array, possible: Array, groups: Groups, precise: bool) -> tuple
     peaks = logspace.peak(only(rows[:1], possible), groups)
     if not precise and _reach(peaks) <= MODERATE:
         rows = np.array(rows)
-        rows[:1] += rows[1:2] - groups.spread(peaks)
+        rows[:1] -= groups.spread(peaks)
+        rows[0] += rows[1]
+        rows[1] = 0
     else:
         rows = doubles.add(rows, groups.spread(-peaks))
     if _reach(peaks) > 1e12 or not _reach(rows[2:]) <= _LINEAR:
