@@ -124,7 +124,7 @@ def test_random_models_at_alpha_1000_and_300_levels(seed):
 
 
 def test_a_large_game_keeps_small_costs_beside_huge_ones():
-    labels, costs = range(120), [0.1, *(1e12 + 0.37 * n for n in range(119))]
+    labels, costs = range(120), [0.1, *np.geomspace(1e9, 1e14, 119)]
     game = Game(labels, {n: {n} for n in labels}, alpha=1, cost=costs)
     assert game.S(3).table("state").array == close(np.eye(120))
 

@@ -132,6 +132,8 @@ def dot(
     The numbers are cut into slices so short that floats add them up without rounding (Ozaki's
     scheme). If a few slices can do it, the error is below `ACCURACY` times the `least` total.
     """
+    if numbers[-1][0].size > numbers[0][0].size:  # only the second is copied
+        return dot(lambda x, y: total(y, x), numbers[::-1], terms, least)
     width = _width(len(numbers), terms)
     tops = [2.0 ** frexp(max(each[0].max(), -each[0].min()))[1] for each in numbers]
     error, count = 2.0**-52 * terms**1.5 * prod(tops), 0
