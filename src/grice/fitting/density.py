@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from grice.errors import GriceError, facts
-from grice.fitting.objective import Mixture, Objective, Point, Slot, single_slots
+from grice.fitting.objective import Mixture, Objective, Slot, single_slots
 from grice.fitting.observations import FLOOR, Seen
 from grice.fitting.parameters import Block
 from grice.fitting.problem import HANDFUL, Problem
@@ -111,18 +111,17 @@ class Density:
                 lambda x, _: (self.terms(x), None), *self.box, self.slots(blocks), self.mixture
             )
 
-        settings = len(self.problem.levels(None))
+        return Objective(lambda x, _: self.scored(x), *self.box, single_slots(self.space.size))
 
-        def total(x: Array, _: Point | None) -> tuple[Array, Any]:
-            seen: Seen = []
-            terms = self.terms(x, None, seen if len(self.cases) == 1 else None)
-            height = np.reshape(self.mixture.total(terms), (1, 1))
-            if not seen:
-                return height, None
-            priors = terms[0, settings:]
-            return height, Scored(*np.hstack([*seen, (priors, np.ones(len(priors)))]))
-
-        return Objective(total, *self.box, single_slots(self.space.size))
+    def scored(self, x: Array) -> tuple[Array, Scored | None]:
+        """The density as one term and, unless there are types, the trials and priors in it."""
+        seen: Seen = []
+        terms = self.terms(x, None, seen if len(self.cases) == 1 else None)
+        height = np.reshape(self.mixture.total(terms), (1, 1))
+        if not seen:
+            return height, None
+        priors = terms[0, sum(len(cells.sizes) for cells in self.problem.cells.values()) :]
+        return height, Scored(*np.hstack([*seen, (priors, np.ones(len(priors)))]))
 
     @lazy
     def box(self) -> tuple[Array, Array]:

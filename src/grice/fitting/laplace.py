@@ -131,9 +131,9 @@ class Marginal:
         def whole(outer: Array) -> Array:
             return space.complete(self._joined(outer, np.nan), first, names)
 
-        def terms(outer: Array, _: Point | None) -> tuple[Array, None]:
+        def terms(outer: Array, _: Point | None) -> tuple[Array, Any]:
             with suppress(Exception):
-                return np.full((1, 1), density.height(whole(outer))), None
+                return density.scored(whole(outer))
             return np.full((1, 1), -inf), None
 
         def draw(count: int) -> Array:
