@@ -59,7 +59,7 @@ class Observations:
         self.match()
         # Without lapses, the sum over a slider's trials needs only their mean and variance.
         count, total = len(self.cells.sizes), 0.0
-        for part, logs in self._scores(rows, self._inside if self.link.lapses else self._pairs):
+        for part, logs in self._scores(rows, self._inside if self.link.lapses else self._pooled):
             logs = logs if floor is None else floored(logs, floor)
             total = total + add_up(logs * part.counts, part.settings, count)
             if seen is not None:
@@ -168,7 +168,7 @@ class Observations:
         self.unknown = part(~known)
         self._chosen = part(known & ~slid, np.where(known & ~slid, found, 0).astype(np.intp))
         self._at_end, self._inside = part(slid & at_end), part(known & slid & ~at_end)
-        self._pairs = self._inside and _two_points(self._inside)
+        self._pooled = self._inside and _three_points(self._inside)
 
     def _scores(self, rows: Array, inside: _Part | None) -> Iterator[tuple[_Part, Array]]:
         queries = self.query_of_setting
@@ -222,12 +222,14 @@ def floored(logs: Array, floor: Array = FLOOR) -> Array:
     return namespace(logs, floor).where(logs == -inf, floor, logs)
 
 
-def _two_points(part: _Part) -> _Part:
-    """For each setting, two responses with the mean and the variance of all its responses."""
+def _three_points(part: _Part) -> _Part:
+    """For each setting, three responses with the mean and the variance of all its responses.
+
+    They have a normal's kurtosis too, so that their scores tell the curvature in the sd.
+    """
     settings, codes = np.unique(part.settings, return_inverse=True)
     counts = np.bincount(codes, part.counts)
     means = np.bincount(codes, part.counts * part.responses) / counts
     sds = np.sqrt(np.bincount(codes, part.counts * (part.responses - means[codes]) ** 2) / counts)
-    return _Part(
-        None, np.tile(settings, 2), np.tile(counts / 2, 2), np.r_[means - sds, means + sds]
-    )
+    responses = (means + np.outer([-1, 0, 1], 3**0.5 * sds)).ravel()
+    return _Part(None, np.tile(settings, 3), np.outer([1, 4, 1], counts / 6).ravel(), responses)
