@@ -46,6 +46,16 @@ def large(last: int) -> tuple[str, float]:
     return size, timed(lambda: WordByWord(Game(objects, meanings, alpha=7)).S(1).table().array)
 
 
+def sparse() -> float:
+    """A hearer of random utterances, each of which is true in 20 random states."""
+    generator, texts = np.random.default_rng(0), dict[str, None]()
+    while len(texts) < 100_000:
+        texts[" ".join(map(str, generator.integers(30, size=generator.integers(2, 7))))] = None
+    meanings = {text: set(generator.integers(10_000, size=20).tolist()) for text in texts}
+    steps = WordByWord(Game(range(10_000), meanings, alpha=3))
+    return timed(lambda: steps.L(1).whole.learn(next(iter(texts))).marginal("state"))
+
+
 def timed(job) -> float:
     start = process_time()
     job()
@@ -55,5 +65,5 @@ def timed(job) -> float:
 if __name__ == "__main__":
     rows = [("24 × 45, the first time", timed(small))]
     rows.append(("24 × 45, median of 50 more", median(timed(small) for _ in range(50))))
-    rows += [large(1), large(10), large(30)]
+    rows += [large(1), large(10), large(30), ("10,000 × 100,000, sparse", sparse())]
     print(Sheet("", ("objects × utterances", "ms"), tuple((n, round(1000 * t)) for n, t in rows)))
