@@ -112,7 +112,9 @@ def _check_agreement(result: Result, answers: dict[str, list[np.ndarray]]) -> No
             for own, other in zip(answers[tool], answers[first], strict=True):
                 np.copyto(own[:-1], other[:-1], where=np.isnan(own[:-1]))
         tolerance = FLOAT32_TOLERANCE if "memo" in (first, tool) else FLOAT64_TOLERANCE
-        result.distances[tool] = apart = max(map(distance, answers[first], answers[tool]))
+        result.distances[tool] = apart = max(
+            map(distance, answers[first], answers[tool], strict=True)
+        )
         if apart > tolerance:
             result.problems.append(
                 f"{tools.TOOLS[tool]} DISAGREES with {tools.TOOLS[first]}: "

@@ -36,7 +36,7 @@ class Workload:
     def parameters(self, count: int) -> list[float]:
         return np.linspace(*self.parameter_range, count).tolist()
 
-    def scaled(self, factor: float) -> "Workload":
+    def scaled(self, factor: float) -> Workload:
         """The workload with about `factor` times as many cells in its table."""
         return self.resized(
             {
@@ -45,7 +45,7 @@ class Workload:
             }
         )
 
-    def resized(self, numbers: Mapping[str, int]) -> "Workload":
+    def resized(self, numbers: Mapping[str, int]) -> Workload:
         """The workload with those of `numbers` that are among its dimensions or settings."""
         return replace(
             self,

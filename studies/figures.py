@@ -33,7 +33,7 @@ def checklist(figures: Sequence[Figure]) -> Sheet:
     return Sheet("", ("figure", "found", "expected", "reproduced"), tuple(rows))
 
 
-def read_frame(path: Path, *headings: str) -> "DataFrame":
+def read_frame(path: Path, *headings: str) -> DataFrame:
     """Some columns of a table, as text."""
     import pandas as pd
 

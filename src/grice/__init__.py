@@ -1,8 +1,6 @@
 """Rational Speech Act models: Bayesian speakers and hearers who reason about each other."""
 
 import sys
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 from grice import limits
 from grice.agents.agent import Agent
@@ -23,20 +21,22 @@ from grice.probability.enumeration import condition, factor, infer, mem, sample
 from grice.probability.spaces import cell, cross, joint, partition
 from grice.probability.table import Table
 from grice.probability.values import Record
-
-if TYPE_CHECKING:
-    from grice.analysis import implicatures, prove, robustness, sweep, tipping_point
-    from grice.conversations import Conversation, play
-    from grice.fitting import fit
-    from grice.sequences import STOP, StepByStep, WordByWord
-
-_ON_DEMAND = {
-    **dict.fromkeys(["implicatures", "prove", "robustness", "sweep", "tipping_point"], "analysis"),
-    **dict.fromkeys(["Conversation", "play"], "conversations"),
-    **dict.fromkeys(["STOP", "StepByStep", "WordByWord"], "sequences"),
-    "fit": "fitting",
-}
-_SUBMODULES = {*_ON_DEMAND.values(), "gallery", "language", "neogricean", "neural", "plot"}
+lazy from grice import (  # noqa: F401  so that `import grice` is enough to reach each
+    analysis,
+    conversations,
+    fitting,
+    gallery,
+    language,
+    neogricean,
+    neural,
+    plot,
+    r,
+    sequences,
+)
+lazy from grice.analysis import implicatures, prove, robustness, sweep, tipping_point
+lazy from grice.conversations import Conversation, play
+lazy from grice.fitting import fit
+lazy from grice.sequences import STOP, StepByStep, WordByWord
 
 __all__ = [
     "STOP",
@@ -88,17 +88,4 @@ __all__ = [
 ]
 
 if "rpycall" in sys.modules:  # the module through which reticulate calls R
-    import_module("grice.r").connect()
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
-
-
-def __getattr__(name: str) -> Any:
-    """Load the upper layers on first use, so that `import grice` stays quick."""
-    if name in _ON_DEMAND:
-        return getattr(import_module(f"grice.{_ON_DEMAND[name]}"), name)
-    if name in _SUBMODULES:
-        return import_module(f"grice.{name}")
-    raise AttributeError(f"module 'grice' has no attribute {name!r}")
+    r.connect()

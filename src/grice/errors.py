@@ -7,6 +7,7 @@ from itertools import islice
 from math import isclose
 from numbers import Integral, Real
 from typing import Any
+lazy from difflib import get_close_matches
 
 
 class GriceError(Exception):
@@ -77,8 +78,6 @@ def nearly(wrong: Any, known: Any, tolerance: float = 1e-13) -> bool:
 
 def suggest(wrong: object, known: Iterable[object], most: int = 8) -> str:
     """A sentence that offers the known name nearest to a wrong one, or else lists them."""
-    from difflib import get_close_matches
-
     names = list(islice(known, 2_000_000))
     near = [] if isinstance(wrong, str) else [name for name in names if nearly(wrong, name, 1e-6)]
     if near:

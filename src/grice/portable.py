@@ -4,6 +4,8 @@ import pickle
 from contextvars import ContextVar
 from typing import Any
 
+lazy import cloudpickle
+
 _packing = ContextVar("grice is packing", default=False)
 
 
@@ -20,8 +22,6 @@ class Portable:
     def __getstate__(self) -> Any:
         if _packing.get():
             return self._pack()
-        import cloudpickle
-
         token = _packing.set(True)
         try:
             return cloudpickle.dumps(self._pack())

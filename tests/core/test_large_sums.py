@@ -30,7 +30,7 @@ def loops(request, monkeypatch):
 def test_a_pass_in_blocks_is_the_sum_of_the_product(loops, seed):
     random = np.random.default_rng(seed)
     sizes = [[700, 900], [3, 400, 500], [2, 5, 9, 7001]][seed % 3]
-    axes = tuple(map(Axis, sizes, ascii_letters))
+    axes = tuple(map(Axis, sizes, ascii_letters, strict=False))
 
     def some():
         return tuple(axis for axis in axes if random.random() < 0.5)

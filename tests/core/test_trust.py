@@ -200,7 +200,7 @@ def test_threads_share_a_large_game():
 
 
 LAYERS = [
-    {"errors", "lazy", "locks", "portable"},
+    {"errors", "locks", "portable", "recalls"},
     {"limits", "files"},
     {"maths", "sheets"},
     {"probability"},
@@ -224,6 +224,8 @@ def test_imports_run_one_way():
     for path in root.rglob("*.py"):
         own = path.relative_to(root).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if own == "__init__" and getattr(node, "is_lazy", False):
+                continue  # it offers every subpackage as an attribute
             if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("grice"):
                 parts = node.module.split(".")[1:2] or [alias.name for alias in node.names]
                 for part in parts:

@@ -325,7 +325,7 @@ def test_bounds_hold_the_values_of_random_expressions(count):
         for _ in range(6):
             (exact, plain), i, j = random.choice(operations), -1, random.randrange(len(symbols))
             symbols.append(exact(symbols[i], symbols[j]))
-            values.append(list(map(plain, values[i], values[j])))
+            values.append(list(map(plain, values[i], values[j], strict=True)))
         ball = Bounds(box, 128, lambda _: None).ball(symbols[-1])
         slack = 1e-12 * (1 + max(map(abs, values[-1])))
         assert not ball.lower() > min(values[-1]) + slack

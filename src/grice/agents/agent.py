@@ -1,7 +1,7 @@
 """A Bayesian agent: one kind of thing for speakers and hearers alike."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from itertools import repeat
 from typing import Any, Never
 
@@ -19,7 +19,6 @@ from grice.errors import (
     check_settings,
     listed,
 )
-from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, stack, unblank
 from grice.maths.axes import Axis
@@ -97,7 +96,7 @@ class Agent(Displayable, Portable):
         try:
             if (posterior := self._posteriors[utterance]) is not None:
                 return posterior
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             pass
         if self._kinematics is None:
             try:
@@ -219,7 +218,7 @@ class Agent(Displayable, Portable):
         places = np.flatnonzero(prior.possible)[rows]
         return logspace.logsumexp(logs, Segments(places, len(prior.logs)))
 
-    @lazy
+    @cached_property
     def _problem(self) -> Problem:
         if self._utility is None or not self._options:
             raise GriceError("To choose, an agent needs options and a utility(option, state).")

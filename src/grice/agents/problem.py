@@ -1,6 +1,7 @@
 """An agent's decision problem: utilities, expected utilities and choice."""
 
 from collections.abc import Callable
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -9,7 +10,6 @@ import numpy as np
 from grice import limits
 from grice.agents.matrix import DecisionMatrix
 from grice.errors import ZeroProbabilityError, brief
-from grice.lazy import lazy
 from grice.maths.arrays import Array, stack, unblank
 from grice.maths.decision import choice
 from grice.maths.logspace import IMPOSSIBLE, finite, vanishes
@@ -50,7 +50,7 @@ class Problem:
         self._matrix = matrix = unblank(matrix, IMPOSSIBLE)
         self._expected = credence.average(matrix)
 
-    @lazy
+    @cached_property
     def choice(self) -> Dist | None:
         """The agent's choice; None if every option has utility −∞."""
         logs = self._choose(self._alpha)

@@ -1,6 +1,5 @@
 """What agents believe or choose in several situations, as one table."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -15,6 +14,7 @@ from grice.maths.product import Product
 from grice.probability.conditional import Conditional
 from grice.probability.dist import Dist
 from grice.probability.domain import Domain
+from grice.probability.functions import read_signature
 from grice.probability.table import Table
 from grice.probability.values import Value
 
@@ -24,7 +24,7 @@ def choices(speaker: Callable[..., Any], /, *situations: Iterable[Value]) -> Tab
 
     The table has an axis for each parameter, and then one for the option.
     """
-    names = [*inspect.signature(speaker).parameters][: len(situations)]
+    names = [*read_signature(speaker).parameters][: len(situations)]
     if not situations or len(names) < len(situations):
         raise GriceError("choices takes a function that makes an agent, and a list per parameter.")
     rows = {

@@ -7,7 +7,7 @@ So its own code never meets a comparison that is undecided, and every case that 
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 from grice import limits
 from grice.analysis.functions import truth_value
@@ -16,11 +16,11 @@ from grice.maths.expressions import Expression
 from grice.maths.taylor import SIGNS, difference
 from grice.maths.unknown import Unknown
 
-Signs: TypeAlias = frozenset[int]
-Judge: TypeAlias = Callable[[Expression], Signs]
+type Signs = frozenset[int]
+type Judge = Callable[[Expression], Signs]
 """Gives the signs that an expression may have in some region."""
 
-Outcome: TypeAlias = "bool | Exception | None"
+type Outcome = bool | Exception | None
 """What a claim returns or raises in one case; None if there were too many cases to follow."""
 
 _CALL = 2000  # steps
@@ -40,7 +40,7 @@ class _Question:
 
     expression: Expression
     signs: Signs
-    after: "dict[bool, _Question | bool | Exception]" = field(default_factory=dict)
+    after: dict[bool, _Question | bool | Exception] = field(default_factory=dict)
 
     def answers(self, possible: Signs) -> list[bool]:
         return [answer for answer in (False, True) if possible & self.leaves(answer)]
@@ -49,7 +49,7 @@ class _Question:
         return self.signs if answer else SIGNS - self.signs
 
 
-Path: TypeAlias = Sequence[tuple[_Question, bool]]
+type Path = Sequence[tuple[_Question, bool]]
 
 
 class Cases:

@@ -1,16 +1,16 @@
 """Checks on the function that an analysis calls again and again, and on what it returns."""
 
-import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
 from grice.errors import GriceError, brief, listed, suggest
+from grice.probability.functions import read_signature
 
 
 def check_parameters(function: Callable[..., Any], settings: Collection[str]) -> None:
     """Refuse at once a function that would fail at every value of the settings."""
     try:
-        signature = inspect.signature(function)
+        signature = read_signature(function)
     except ValueError:  # a built-in, which does not tell
         return
     try:

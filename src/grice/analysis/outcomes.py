@@ -3,18 +3,17 @@
 from collections.abc import Callable, Hashable, Mapping
 from math import nan
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
+lazy from pandas import DataFrame, Series
 
 from grice import limits
 from grice.analysis.grid import Grid
 from grice.errors import GriceError
 from grice.probability.dist import Dist
 from grice.sheets import labels
-
-if TYPE_CHECKING:
-    from pandas import DataFrame, Series
 
 
 class Outcome(NamedTuple):
@@ -96,10 +95,8 @@ class Outcomes:
     def reached(self) -> int:
         return int(self._reached.sum())
 
-    def frame(self, why_not_reached: str) -> "DataFrame":
+    def frame(self, why_not_reached: str) -> DataFrame:
         """A row for every point, in the order of the grid."""
-        import pandas as pd
-
         grid, succeeded = self._grid, self._reached.copy()
         succeeded[list(self._errors)] = False
         table: dict[Hashable, Series[Any]] = {
@@ -107,7 +104,7 @@ class Outcomes:
             for name, values in grid.values.items()
         }
 
-        def add(name: Hashable, column: "Series[Any]") -> None:
+        def add(name: Hashable, column: Series[Any]) -> None:
             while name in table:
                 name = f"{name}_"
             table[name] = column
@@ -130,10 +127,8 @@ class Outcomes:
         return frame.set_axis(pd.Index(list(table), tupleize_cols=False), axis="columns")
 
 
-def _series(cells: list[Any]) -> "Series[Any]":
+def _series(cells: list[Any]) -> Series[Any]:
     """Numbers and strings get their usual type. Other values, None among them, stay as they are."""
-    import pandas as pd
-
     if all(issubclass(kind, Real | str) for kind in set(map(type, cells))):
         return pd.Series(cells)
     return pd.Series(np.fromiter(cells, object, len(cells)), dtype=object)

@@ -1,10 +1,9 @@
 """A progress bar on stderr that appears only once a job has proved to be long."""
 
 from time import monotonic
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 LONG = 2.0
 """Seconds before the bar appears."""
@@ -33,13 +32,10 @@ class ProgressBar:
             self._draw(self._bar)
             self._bar.stop()
 
-    def _draw(self, bar: "Progress") -> None:
+    def _draw(self, bar: Progress) -> None:
         bar.update(bar.task_ids[0], completed=self._done, refresh=True)
 
-    def _start(self) -> "Progress":
-        from rich.console import Console
-        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
+    def _start(self) -> Progress:
         bar = Progress(
             self._job,
             BarColumn(),

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import cycle, product
 from math import isfinite, prod
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 from grice.analysis.cases import Cases, Outcome, OutOfSteps, Signs
 from grice.analysis.functions import check_parameters
@@ -19,7 +19,7 @@ from grice.maths.meant import simplest
 from grice.maths.taylor import SIGNS, Bounds, Box, difference
 from grice.maths.unknown import as_written
 
-Ranges: TypeAlias = dict[str, tuple[Any, Any]]
+type Ranges = dict[str, tuple[Any, Any]]
 
 _MOST_PARAMETERS = 3
 _BITS = (128, 512, 2048, 8192)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from queue import Empty, SimpleQueue
 from typing import Any
 from uuid import uuid4
@@ -12,7 +12,6 @@ import cloudpickle
 from grice.analysis.grid import Grid
 from grice.analysis.outcomes import Outcome, evaluate, failure
 from grice.errors import GriceError
-from grice.lazy import lazy
 
 _MOST_WAITING = 1_000  # points handed over and not yet back
 _MOST_BYTES = 1 << 28  # of the function, in all of those together
@@ -100,7 +99,7 @@ class _Job:
         self.room = _FEWEST_WAITING
         """How many points may wait at once: few, until it is known what each one weighs."""
 
-    @lazy
+    @cached_property
     def pickled(self) -> bytes:
         pickled = _pickle(self.function, "The function")
         self.room = min(max(_MOST_BYTES // len(pickled), _FEWEST_WAITING), _MOST_WAITING)

@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pandas import DataFrame
 
 from grice.analysis.functions import check_parameters
 from grice.analysis.grid import Grid
@@ -12,9 +14,6 @@ from grice.analysis.progress import ProgressBar
 from grice.analysis.running import Dispatch, ExecutorStopped
 from grice.errors import GriceError, brief
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 
 def sweep(
     function: Callable[..., Any],
@@ -22,7 +21,7 @@ def sweep(
     *,
     executor: Executor | None = None,
     progress: bool = True,
-) -> "DataFrame":
+) -> DataFrame:
     """Call a function, by parameter name, at every point of a grid: one row for each.
 
     `grid` is a dict of lists, whose values are crossed, or else lists the points, as dicts or as

@@ -13,6 +13,13 @@ from grice.cli.output import as_data, print_json, print_parts, shown
 from grice.errors import GriceError
 from grice.neural import defaults
 from grice.sheets import Sheet
+lazy from grice import neural
+lazy from grice.cli.editor import open_notebook
+lazy from grice.cli.predictions import Predictions
+lazy from grice.cli.script import read_script
+lazy from grice.cli.truth_table import read_truth_table
+lazy from grice.sheets.reading import read_number
+lazy from grice.sheets.reading.lines import read_lines
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -59,8 +66,6 @@ def example(name: str, source: bool, json: bool) -> None:
 def _read_alpha(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    from grice.sheets.reading import read_number
-
     try:
         alpha = read_number(text)
     except GriceError:
@@ -114,10 +119,6 @@ def run(
 
     It may instead have a row for each pair, under the headings utterance, state and degree.
     """
-    from grice.cli.predictions import Predictions
-    from grice.cli.script import read_script
-    from grice.cli.truth_table import read_truth_table
-
     _at_most_one(latex=latex, json=json)
     with redirect_stdout(sys.stderr):  # a model's own printing must not end up in JSON or LaTeX
         is_script = file.suffix.lower() == ".py"
@@ -150,8 +151,6 @@ def notebook(name: str, folder: Path | None, port: int | None, headless: bool) -
 
     The notebooks are copied into a folder of yours. A copy that is there already is left as it is.
     """
-    from grice.cli.editor import open_notebook
-
     open_notebook(name, folder, port, headless)
 
 
@@ -201,9 +200,6 @@ def distinguish(file: Path, model: str, device: str, json: bool, **settings: Any
     FILE has one text on each line, such as a listing, an abstract or a review. Empty lines are
     skipped. This needs the extra 'neural'.
     """
-    from grice import neural
-    from grice.sheets.reading.lines import read_lines
-
     texts = read_lines(file)
     if len(set(texts.values())) < 2:
         found = "only one text" if texts else "no text"

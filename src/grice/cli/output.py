@@ -8,11 +8,13 @@ from numbers import Integral
 
 import click
 import numpy as np
+lazy from rich.console import Console
 
 from grice import Dist, Table, limits
 from grice.sheets import Displayable, Part
 from grice.sheets.figures import is_number
 from grice.sheets.labels import keys
+lazy from grice.sheets.terminal import Printout
 
 _WHOLE = 2_500  # cells: a table up to this size is printed in full
 _ROWS = 100  # printed of anything else
@@ -25,10 +27,6 @@ def shown(result: Displayable) -> Sequence[Part]:
 
 
 def print_parts(*sections: Sequence[Part]) -> None:
-    from rich.console import Console
-
-    from grice.sheets.terminal import Printout
-
     console = Console()
     for index, parts in enumerate(sections):
         with console.capture() as capture:

@@ -9,6 +9,7 @@ from grice.cli.output import shown, table_data
 from grice.errors import GriceError, listed
 from grice.files import write_file
 from grice.sheets import Part, label
+lazy from grice.plot.heatmaps import side_by_side
 
 _FORMATS = ("png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff", "webp")
 _DOTS_AN_INCH = 200
@@ -44,8 +45,6 @@ class Predictions:
         if kind not in _FORMATS:
             endings = listed((f".{name}" for name in _FORMATS), len(_FORMATS))
             raise GriceError(f"Cannot tell a picture's format from '{path}'. End it in {endings}.")
-        from grice.plot.heatmaps import side_by_side
-
         figure, picture = side_by_side(self._tables), BytesIO()
         figure.supxlabel(" ".join(self._notes), fontsize="small", parse_math=False)
         figure.savefig(picture, format=kind, dpi=_DOTS_AN_INCH)

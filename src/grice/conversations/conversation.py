@@ -1,6 +1,7 @@
 """One agent's side of a conversation."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from grice.games.hearer import Hearer
 from grice.games.prior import Evidence
 from grice.games.speaker import Speaker
 from grice.games.variable import Variable
-from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax
 from grice.maths.meant import meant
 from grice.maths.product import Product
@@ -90,12 +90,12 @@ class Conversation(Displayable, Portable):
         self._others: Mapping[Any, tuple[Tally, Product]] = {}
         self._pooled = Product()
 
-    def heard(self, utterance: Value, /, **known: Value) -> "Conversation":
+    def heard(self, utterance: Value, /, **known: Value) -> Conversation:
         """After her partner's utterance. Give what else she has seen, such as what he meant."""
         heard = self.model.hearer.rules.channel.position(utterance)
         return self._after(False, [heard], known, f"her partner says {brief(utterance)}")
 
-    def said(self, utterance: Value, pick: Value, /, **known: Value) -> "Conversation":
+    def said(self, utterance: Value, pick: Value, /, **known: Value) -> Conversation:
         """After her own utterance and her partner's pick. Give what else she has seen."""
         about = self.model.about
         acts = [
@@ -105,7 +105,7 @@ class Conversation(Displayable, Portable):
         event = f"her partner picks {brief(pick)} after {brief(utterance)}"
         return self._after(True, acts, known, event)
 
-    def meet(self, partner: Value) -> "Conversation":
+    def meet(self, partner: Value) -> Conversation:
         """With another partner, new or known, under any name. The first one's name is None."""
         others, lessons, partner = dict(self._others), [self._pooled], freeze(partner)
         if self.tally.counts:
@@ -120,18 +120,18 @@ class Conversation(Displayable, Portable):
         pooled = pooled.normalise(pooled.axes) if pooled.terms else pooled
         return self._with(partner=partner, tally=tally, _others=others, _pooled=pooled)
 
-    @lazy
+    @cached_property
     def belief(self) -> Dist:
         """Her belief about this partner's lasting variables: records, if there are several."""
         weights = self.model.prior * self._evidence.weights * self.model.hearer.rules.mark
         return Belief(self.model.scope, lambda: weights).only(self.lasting)
 
-    @lazy
+    @cached_property
     def speaker(self) -> Speaker:
         """She as a speaker, who is unsure of the lasting variables that her partner is told."""
         return self.speaking(self._evidence)
 
-    @lazy
+    @cached_property
     def hearer(self) -> Hearer:
         """She as a hearer, who is told no lasting variable."""
         return self.listening(self._evidence)
@@ -157,18 +157,18 @@ class Conversation(Displayable, Portable):
         turns = f"{self.turns:,} turn{'s' * (self.turns != 1)}"
         return [f"Her belief after {turns}{whom}:", self.sheet(limit)]
 
-    @lazy
+    @cached_property
     def _evidence(self) -> Evidence:
         return self.evidence(self.tally)
 
-    @lazy
+    @cached_property
     def _allowed(self) -> Array:
         """Which values of the lasting variables she still thinks possible."""
         return self.model.possible(self.model.prior * self._evidence.weights)
 
     def _after(
         self, spoke: bool, acts: list[int], known: Mapping[str, Value], event: str
-    ) -> "Conversation":
+    ) -> Conversation:
         scope = self.model.scope
         form = Form(spoke, tuple(sorted(scope.names(known, "The turn"))))
         seen = [
@@ -188,7 +188,7 @@ class Conversation(Displayable, Portable):
             )
         return after
 
-    def _with(self, **changes: Any) -> "Conversation":
+    def _with(self, **changes: Any) -> Conversation:
         after = Conversation.__new__(Conversation)
         vars(after).update(self._pack(), **changes)
         return after

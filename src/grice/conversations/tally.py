@@ -48,7 +48,7 @@ class Tally:
 
     counts: Mapping[Form, _Counts] = field(default_factory=dict)
 
-    def adding(self, form: Form, likelihood: Likelihood, turns: Array, discount: Array) -> "Tally":
+    def adding(self, form: Form, likelihood: Likelihood, turns: Array, discount: Array) -> Tally:
         """With one more turn in each conversation: a row of positions on the likelihood's axes."""
         latest = np.ravel_multi_index(tuple(turns.T), shape(likelihood.axes))
         _, kinds, weights = self.counts.get(form, (None, latest[:0], np.zeros((len(turns), 0))))
@@ -59,7 +59,7 @@ class Tally:
         every = {**self.counts, form: counts}.items()
         return Tally({f: c._replace(weights=_faded(c.weights, discount)) for f, c in every})
 
-    def take(self, rows: Array) -> "Tally":
+    def take(self, rows: Array) -> Tally:
         """The conversations at those positions."""
         return Tally({f: c._replace(weights=c.weights[rows]) for f, c in self.counts.items()})
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import jax
 import jax.numpy as jnp
 import numpy as np
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from grice import limits
 from grice.errors import GriceError
@@ -82,9 +84,6 @@ def _batches(tasks: Mapping[Hashable, Observations]) -> Iterator[tuple[Array, As
     Calls that share conditions form a batch. If each of them needs only a few of its conditions,
     as when effects by participant and by item cross, each condition is a batch of its own.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     owners = np.concatenate([np.full(len(o.calls), at) for at, o in enumerate(tasks.values())])
     calls = np.concatenate([o.calls for o in tasks.values()])
     conditions = np.concatenate([o.conditions for o in tasks.values()])

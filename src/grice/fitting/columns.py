@@ -7,6 +7,7 @@ cells are such, gaps apart, and otherwise as text. An annotation says otherwise.
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from enum import EnumType
+from functools import cached_property
 from inspect import Parameter
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
@@ -14,7 +15,6 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 import numpy as np
 
 from grice.errors import GriceError, brief
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.probability.domain import Domain
 from grice.probability.numbers import is_number
@@ -70,7 +70,7 @@ class Column:
     def number(self, cell: Value) -> float:
         return read_number(cell, self._decimal) if isinstance(cell, str) else read_number(cell)
 
-    @lazy
+    @cached_property
     def numbers(self) -> Array:
         """Each distinct cell as a number, or else NaN."""
         with suppress(ValueError, OverflowError):
@@ -94,7 +94,7 @@ class Column:
                 found[label(cell), label(value)] = cell, value
         return tuple(found.values())
 
-    @lazy
+    @cached_property
     def kind(self) -> str:
         """What the column holds, by its own cells."""
         cells = [cell for cell in self.cells if not is_gap(cell)]
@@ -195,12 +195,12 @@ class Column:
             return self._whole(cell) if self._all_whole else self.number(cell)
         return Word(_text(cell)) if self._truths.get(cell) is False else _text(cell)
 
-    @lazy
+    @cached_property
     def _is_plain(self) -> bool:
         """Whether all cells are numerals such as 12 and 0.5, which need no closer look."""
         return are_plain(self.cells) and any(decimal_marks(cell) == "." for cell in self.cells)
 
-    @lazy
+    @cached_property
     def _all_whole(self) -> bool:
         for cell in self.cells:
             with suppress(GriceError):
@@ -208,7 +208,7 @@ class Column:
                     return False
         return True
 
-    @lazy
+    @cached_property
     def _truths(self) -> dict[Value, bool]:
         """The cells that spell a truth value, if the column looks as though it were about truth."""
         found = {}
@@ -217,7 +217,7 @@ class Column:
                 found[cell] = read_truth(cell)
         return found if any(found.values()) or len(found) == len(self.cells) else {}
 
-    @lazy
+    @cached_property
     def _decimal(self) -> str:
         """The decimal mark that the column's own cells show, or else the usual one for its file.
 

@@ -16,6 +16,7 @@ from grice.fitting.responses import Prediction, as_prediction
 from grice.fitting.trials import Trials, alike
 from grice.maths.arrays import Array
 from grice.probability.domain import Domain
+from grice.probability.functions import read_signature
 from grice.probability.values import Value, freeze
 from grice.sheets import label
 from grice.sheets.reading import Vocabulary
@@ -71,7 +72,7 @@ def from_function(
     """Read the columns that a function names, and get its answer to each condition."""
     arguments = [
         argument
-        for argument in inspect.signature(function).parameters.values()
+        for argument in read_signature(function).parameters.values()
         if argument.kind not in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD)
         and (
             argument.default is argument.empty

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
+from functools import cached_property
 from itertools import islice
 from math import inf
 from typing import Any
@@ -15,7 +16,6 @@ from grice.fitting.parameters import Block
 from grice.fitting.problem import HANDFUL, Problem
 from grice.fitting.scoring import Scored
 from grice.fitting.space import Values
-from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace
 from grice.maths.logspace import normalise
 
@@ -81,7 +81,7 @@ class Density:
             return np.zeros((1, 1))
         return normalise(self.mixture.joint(self.terms(x, FLOOR))[:-1]).T
 
-    def of_type(self, at: int) -> "Density":
+    def of_type(self, at: int) -> Density:
         """The density if every unit is of one type."""
         alone = copy(self)
         alone.cases, alone._likelihoods = [self.cases[at]], [self._likelihoods[at]]
@@ -123,7 +123,7 @@ class Density:
         priors = terms[0, sum(len(cells.sizes) for cells in self.problem.cells.values()) :]
         return height, Scored(*np.hstack([*seen, (priors, np.ones(len(priors)))]))
 
-    @lazy
+    @cached_property
     def box(self) -> tuple[Array, Array]:
         """The bounds of a search."""
         low, high = np.full((2, self.space.size), [[-inf], [inf]])

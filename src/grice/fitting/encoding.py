@@ -13,6 +13,8 @@ from math import isfinite
 from typing import Any
 
 import numpy as np
+lazy import jax
+lazy from scipy import stats
 
 from grice.fitting.parameters import Estimates, Parameter
 from grice.maths.arrays import is_jax
@@ -100,8 +102,6 @@ def _parts(value: Any) -> tuple[str, Any] | None:
 
 
 def _scipy(parts: Any) -> Any:
-    from scipy import stats
-
     name, arguments, keywords = parts
     if not isinstance(family := getattr(stats, name), stats.rv_continuous):
         raise ValueError(f"{name!r} is no distribution")
@@ -113,7 +113,7 @@ def _numpyro(parts: Any) -> Any:
     given = {argument: np.asarray(keywords[argument], float) for argument in _NUMPYRO[name]}
     with suppress(ImportError):
         family = getattr(import_module("numpyro.distributions"), name)
-        with sys.modules["jax"].enable_x64(True):
+        with jax.enable_x64(True):
             return family(**given)
     return Unsaved(name)
 

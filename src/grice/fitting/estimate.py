@@ -41,7 +41,7 @@ def fit(
     columns: Mapping[str, Hashable] | None = None,
     starts: int | None = None,
     seed: int = 0,
-) -> "Fit":
+) -> Fit:
     """The parameter values that make the data likeliest or, given priors, the posterior mode.
 
     `model` takes the parameters by name. It returns a function that takes the data's columns by
@@ -136,7 +136,7 @@ class Fit(Result):
         with computing():
             return by_importance(problem, self._maxima, draws)
 
-    def refitted(self, tasks: Tasks) -> "Fit":
+    def refitted(self, tasks: Tasks) -> Fit:
         problem = self.checked(priors=True)
         return Fit(Problem(problem.model, tasks, problem.params, problem.seed), self._starts)
 
@@ -145,7 +145,7 @@ class Fit(Result):
         columns, notes = ("parameter", "estimate", "standard error"), self.reading.notes()
         return Sheet(title, columns, self._rows, notes=(*self._notes, *notes)).sheet(limit)
 
-    def _remarks(self, peak: "_Peak", estimates: Sequence[Estimate]) -> Iterator[str]:
+    def _remarks(self, peak: _Peak, estimates: Sequence[Estimate]) -> Iterator[str]:
         yield (
             f"Log-likelihood {self.log_likelihood:.3f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}; "
             f"{self.trials:,.12g} trials."

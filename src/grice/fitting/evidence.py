@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from math import inf, log, pi
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import brentq
+lazy from scipy.special import expit
+lazy from scipy.stats import chi2, multivariate_t, norm, qmc
 
 from grice.errors import GriceError
 from grice.fitting.density import Density, possible_branches
@@ -14,9 +17,8 @@ from grice.fitting.problem import Problem
 from grice.fitting.space import Draws
 from grice.maths.arrays import Array
 from grice.maths.logspace import logsumexp, normalise
-
-if TYPE_CHECKING:
-    from grice.fitting.nuts import Run
+lazy from grice.fitting.nuts import Run
+lazy from grice.fitting.target import Target
 
 _TAILS = 4  # degrees of freedom
 _REPEATS = 8
@@ -97,13 +99,8 @@ def by_importance(problem: Problem, maxima: Sequence[Array], draws: int) -> Evid
     return Evidence(total, error, space.named(found.means(), found, problem.cases))
 
 
-def by_bridge(run: "Run", count: int, seed: int) -> tuple[float, float]:
+def by_bridge(run: Run, count: int, seed: int) -> tuple[float, float]:
     """Meng and Wong's bridge between the later draws and a normal fitted to the earlier ones."""
-    from scipy.optimize import brentq
-    from scipy.special import expit
-
-    from grice.fitting.target import Target
-
     half, size = run.points.shape[1] // 2, run.points.shape[2]
     early, late = run.points[:, :half].reshape(-1, size), run.points[:, half:]
     centre, spread = early.mean(axis=0), np.atleast_2d(np.cov(early.T))
@@ -197,8 +194,6 @@ def _sample(
     generator: np.random.Generator,
 ) -> tuple[Array, Array]:
     """About so many points, and their log importance weights, which add up to the evidence."""
-    from scipy.stats import chi2, norm, qmc
-
     sizes = [max(round(count * proposal.share), 1) for proposal in proposals]
     parts = []
     for proposal, size in zip(proposals, sizes, strict=True):
@@ -214,8 +209,6 @@ def _sample(
 
 def _densities(proposals: Sequence[_Proposal], points: Array) -> Array:
     """log(share · density), over [point, proposal]."""
-    from scipy.stats import multivariate_t
-
     columns = []
     for centre, spread, share in proposals:
         root = np.linalg.cholesky(spread)

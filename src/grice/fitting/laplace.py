@@ -15,6 +15,9 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.linalg import cho_factor, cho_solve
+lazy from scipy.sparse import diags_array
+lazy from scipy.sparse.linalg import splu
 
 from grice import limits
 from grice.fitting.density import Density
@@ -185,8 +188,6 @@ class Marginal:
 
     def _by_type(self, outer: Array, before: Effects | None) -> Effects | None:
         """Integrate under each type, and keep for each unit the effects of its likeliest type."""
-        from scipy.sparse import diags_array
-
         mixture, parts = self.density.mixture, []
         for at, density in enumerate(self._alone):
             start = before.parts[at] if before and before.parts else None
@@ -238,8 +239,6 @@ def _newton(objective: Objective, point: Point, scale: Array) -> Effects | None:
 
 def _factorise(curvature: Any) -> tuple[Any, Callable[[Array], Array], Array]:
     """The curvature, damped until it is positive definite; its solver; its pivots."""
-    from scipy.sparse import diags_array
-
     diagonal, damped, damping = diags_array(abs(curvature.diagonal())), curvature, 0.01
     while (found := _cholesky(damped)) is None:
         damped, damping = curvature + damping * diagonal, damping * 4
@@ -248,9 +247,6 @@ def _factorise(curvature: Any) -> tuple[Any, Callable[[Array], Array], Array]:
 
 def _cholesky(matrix: Any) -> tuple[Callable[[Array], Array], Array] | None:
     """The solver of a positive definite matrix, and pivots that multiply to its determinant."""
-    from scipy.linalg import cho_factor, cho_solve
-    from scipy.sparse.linalg import splu
-
     with suppress(np.linalg.LinAlgError, RuntimeError):
         if matrix.nnz > matrix.shape[0] ** 2 / 20:  # as when effects cross
             root = cho_factor(matrix.toarray())

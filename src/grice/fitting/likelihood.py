@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+lazy import jax
 
 from grice.errors import brief, facts
 from grice.fitting.links import Link
@@ -16,6 +17,8 @@ from grice.fitting.tasks import Tasks, part_for
 from grice.fitting.trials import alike, members
 from grice.maths.arrays import Array, is_jax, namespace
 from grice.maths.traced import interior
+lazy from grice.fitting.batches import batched
+lazy from grice.fitting.merging import merged
 
 Model = Callable[..., Any]
 Rows = dict[Hashable, Array]
@@ -155,18 +158,12 @@ class Likelihood:
 
     def _by_jax(self, values: Values) -> Rows:
         """The model is traced once, whatever is later compiled from it."""
-        import jax
-
-        from grice.fitting.merging import merged
-
         self._jitted = self._jitted or jax.jit(partial(merged, self._traced))
         with jax.enable_x64(True):
             found = self._jitted({name: values[name] for name in self._names})
         return dict(zip(self.tasks, found, strict=True))
 
     def _traced(self, values: Values) -> list[Array]:
-        from grice.fitting.batches import batched
-
         shared = {name: values[name][0] for name in self._names if name not in self._own}
         given = {name: np.array(own) for name, own in self._listed.items()} | values
         own = {name: pick(given[name], self.calls.levels[name]) for name in self._own}

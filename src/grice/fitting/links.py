@@ -68,7 +68,7 @@ class Link:
             return self._from_table(returned, wanted)
         function, read, places = _as_function(returned), self.read, wanted.tolist()
         answers = [as_prediction(read.ask(function, read.values[at])) for at in places]
-        return self._stacked(places, list(map(self._marginal, places, answers)))
+        return self._stacked(places, list(map(self._marginal, places, answers, strict=True)))
 
     def padded(self, rows: Array) -> Array:
         """Rows from before the link grew, at its present width."""
@@ -197,7 +197,7 @@ class Link:
         return answer.marginal(*fields) if fields and isinstance(answer, Dist) else answer
 
     def _stacked(self, places: Sequence[int], answers: Sequence[Prediction]) -> Array:
-        rows = list(map(self._row, places, answers))
+        rows = list(map(self._row, places, answers, strict=True))
         if (width := max(map(len, rows))) > self.width:
             self.width, self.version = width, self.version + 1
         rows = [row if len(row) == self.width else self.padded(row) for row in rows]

@@ -12,6 +12,7 @@ from math import inf, isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import coo_array
 
 from grice.fitting.observations import FLOOR, add_up, floored
 from grice.maths.arrays import Array, namespace
@@ -155,8 +156,6 @@ class Objective:
 
     def derivatives(self, point: Point, steps: Array) -> tuple[Array, Any]:
         """The gradient and the sparse curvature, by central differences. A step of 0 gives 0."""
-        from scipy.sparse import coo_array
-
         steps, size, units = (point.x + steps) - point.x, len(point.x), self.mixture.units
         slots = [slot for slot in self.slots if steps[slot.places].any()]
         mixed = len(point.terms) > 1
@@ -227,7 +226,7 @@ class Summed(Objective):
     parts: Sequence[Objective] = ()
 
     @staticmethod
-    def of(parts: Sequence[Objective]) -> "Summed":
+    def of(parts: Sequence[Objective]) -> Summed:
         def terms(x: Array, near: Point | None) -> tuple[Array, Any]:
             points = [part.at(x, near and near.state[at]) for at, part in enumerate(parts)]
             return logsumexp(np.array([[point.height for point in points]])), points

@@ -1,20 +1,21 @@
 """One parameter: how it is declared, and its prior given the parameters that it asks for."""
 
 import inspect
-import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import jax
 
 from grice.errors import GriceError, brief, note_call, suggest
 from grice.fitting.priors import Bounds, Categorical, NumPyroPrior, Prior, SciPyPrior, read_prior
 from grice.fitting.trials import alike, members
-from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace
 from grice.probability.dist import Dist
 from grice.probability.domain import Domain
+from grice.probability.functions import read_signature
 from grice.probability.values import Value
 from grice.sheets import labels
 
@@ -50,7 +51,7 @@ class Estimates(dict[Any, Any]):
     @staticmethod
     def of(
         items: Any, by: str | None, unused: Iterable[str], fixed: Iterable[str] = ()
-    ) -> "Estimates":
+    ) -> Estimates:
         estimates = Estimates(items)
         estimates.by, estimates.unused, estimates.fixed = by, tuple(unused), tuple(fixed)
         return estimates
@@ -95,7 +96,7 @@ class Block:
         """Those of a discrete parameter."""
         return self.prior.values  # type: ignore[no-any-return]
 
-    @lazy
+    @cached_property
     def edges(self) -> tuple[Array, Array]:
         """The bounds where the prior is 0 or ∞, and those where it is ∞, over [end, coordinate]."""
         prior, size = self.prior, len(self.prior.low)
@@ -154,7 +155,7 @@ class Block:
                 return tuple(part[0] for part in found)
 
             own = {name: namespace(value).stack(value) for name, value in given.own.items()}
-            return tuple(sys.modules["jax"].vmap(one)(own, *arrays))
+            return tuple(jax.vmap(one)(own, *arrays))
         codes = [Domain.of([repr(v) for v in values])[1] for values in given.own.values()]
         groups, parts = members(alike(codes, np.arange(len(self.levels)))[1]), []
         for group in groups:
@@ -212,7 +213,7 @@ class Block:
         if is_jax(array) or not isinstance(self.prior, NumPyroPrior):
             return run(*arguments)
         if (name := (name, *map(id, given.discrete.values()))) not in self._compiled:
-            self._compiled[name] = sys.modules["jax"].jit(run)
+            self._compiled[name] = jax.jit(run)
             try:
                 self._compiled[name](*arguments)
             except Exception:
@@ -238,7 +239,7 @@ def asked_by(prior: Any) -> tuple[str, ...]:
     if not _is_function(prior):
         return ()
     try:
-        arguments = inspect.signature(prior).parameters.values()
+        arguments = read_signature(prior).parameters.values()
     except ValueError:  # a built-in function
         return ()
     variadic = inspect.Parameter.VAR_KEYWORD, inspect.Parameter.VAR_POSITIONAL
@@ -285,7 +286,7 @@ def taken_by(model: Callable[..., Any], params: Mapping[str, Any]) -> tuple[str,
             "A model is a function of its parameters, and params a dict with an entry for each, "
             'as in fit(lambda alpha: ..., data, response=..., params={"alpha": (0, 10)}).'
         )
-    arguments = inspect.signature(model).parameters.values()
+    arguments = read_signature(model).parameters.values()
     named = [a for a in arguments if a.kind not in (a.VAR_KEYWORD, a.VAR_POSITIONAL)]
     takes = [argument.name for argument in named]
     if any(argument.kind is argument.VAR_KEYWORD for argument in arguments):

@@ -148,7 +148,7 @@ def _plain(value: Any) -> Any:
     if not isinstance(value, _Inert):
         return Unsaved("object") if callable(value) else value
     if value.name == "FrozenList":
-        return list(map(_plain, *value.arguments))
+        return list(map(_plain, *value.arguments, strict=True))
     if value.name == "scalar":
         return _array(value.arguments[1], value.arguments[0], (), "C").item()
     if value.name == "_frombuffer":

@@ -8,6 +8,8 @@ from math import inf, prod
 from typing import Any
 
 import numpy as np
+lazy import jax
+lazy from numpyro.distributions import biject_to, constraints
 
 from grice.errors import GriceError, brief
 from grice.maths.arrays import Array, is_jax, is_traced, namespace
@@ -25,7 +27,7 @@ def computing() -> Iterator[None]:
     """JAX's 64 bits, if JAX is in use. A search visits absurd values, so overflow is no news."""
     with np.errstate(all="ignore"):
         if "jax" in sys.modules:
-            with sys.modules["jax"].enable_x64(True):
+            with jax.enable_x64(True):
                 yield
         else:
             yield
@@ -135,7 +137,7 @@ class Bounds(Prior):
                 for bound, end in zip(bounds, (-inf, inf), strict=True)
             )
             self.shape = np.broadcast_shapes(low.shape, high.shape, shape)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             if any(map(is_traced, bounds)):
                 raise GriceError("give Uniform(low, high) for bounds that vary.") from None
             raise GriceError(
@@ -199,7 +201,7 @@ class NumPyroPrior(Prior):
         return self.distribution.log_prob(values).reshape(len(values), -1).sum(axis=1)
 
     def sample(self, seed: Array, count: int) -> Array:
-        key = sys.modules["jax"].random.key(seed)
+        key = jax.random.key(seed)
         batch = self.shape[: len(self.shape) - self.distribution.event_dim]
         return self.distribution.expand(batch).sample(key, (count,))
 
@@ -254,8 +256,6 @@ class TransformedPrior(NumPyroPrior):
     """On any other support, such as correlation matrices. The coordinates are NumPyro's."""
 
     def __init__(self, distribution: Any, shape: Shape) -> None:
-        from numpyro.distributions import biject_to
-
         super().__init__(distribution, shape)
         self._transform = biject_to(distribution.support)
         self._free = self._transform.inverse_shape(self.shape)
@@ -324,11 +324,9 @@ def read_prior(spec: Any, shape: Shape) -> Prior | Categorical | None:
 
 
 def _from_numpyro(distribution: Any, shape: Shape) -> Prior:
-    from numpyro.distributions import constraints
-
     if distribution.support.is_discrete:
         raise GriceError("NumPyro's prior must be continuous. For a discrete one, give a Dist.")
-    distribution = sys.modules["jax"].tree.map(_widen, distribution)
+    distribution = jax.tree.map(_widen, distribution)
     support = _support(distribution)
     if isinstance(support, type(constraints.simplex)):
         return SimplexPrior(distribution, shape)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -19,7 +20,6 @@ from grice.fitting.parameters import plain, taken_by
 from grice.fitting.priors import Bounds, computing
 from grice.fitting.space import Case, Space, Values
 from grice.fitting.tasks import Grouping, Tasks, part_for
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 
 HANDFUL = 8
@@ -151,7 +151,7 @@ class Problem:
                             "and pass such a thing in params as a fixed value."
                         )
 
-    @lazy
+    @cached_property
     def reading(self) -> Account:
         """A column counts as idle only if it is so in every case, at three sets of values."""
         found: dict[Hashable, dict[Hashable, Reading]] = {task: {} for task in self.tasks}

@@ -3,9 +3,11 @@
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from pandas import DataFrame
 
 from grice.analysis import sweep
 from grice.errors import GriceError, check_whole, suggest
@@ -16,9 +18,6 @@ from grice.fitting.result import Result, check_level
 from grice.fitting.simulation import draw_trials, read_design
 from grice.fitting.trials import Headings
 from grice.sheets import Displayable, Sheet
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 _COLUMNS = ("repeat", "parameter", "level", "true", "estimate", "low", "high", "converged")
 
@@ -39,7 +38,7 @@ def recover(
     executor: Executor | None = None,
     seed: int = 0,
     progress: bool = True,
-) -> "Recovery":
+) -> Recovery:
     """Simulate a design so many times, and fit each set of trials with `params`.
 
     `truth` gives the values to simulate from, and the other parameters are drawn anew from their
@@ -76,7 +75,7 @@ class Recovery(Displayable):
     root mean squared error, how often the interval covers the truth, and how often it leaves out
     the null value. For a discrete parameter, the estimate is the probability of its true value."""
 
-    runs: "DataFrame"
+    runs: DataFrame
     """Each estimate in each repeat."""
 
     def __init__(
@@ -86,8 +85,6 @@ class Recovery(Displayable):
         null: Mapping[str, float],
         errors: list[str],
     ) -> None:
-        import pandas as pd
-
         self.runs = pd.DataFrame(rows, columns=list(_COLUMNS))
         table = []
         for name, own in self.runs.groupby("parameter", sort=False):

@@ -1,9 +1,9 @@
 """The experiment over again, with responses drawn from a fitted model."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from grice import limits
 from grice.errors import GriceError, check_whole, listed
@@ -14,9 +14,6 @@ from grice.fitting.trials import Trials, series
 from grice.maths.arrays import Array
 from grice.maths.logspace import logsumexp
 from grice.probability.values import Value
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 Answer = tuple[Likelihood, Rows, Array]
 """What the model gives in one case, and the log probability that each unit is of that case."""
@@ -51,7 +48,7 @@ def replications(
 
 def replicate(
     problem: Problem, draws: Draws, task: Hashable, count: int, seed: int | None
-) -> "DataFrame":
+) -> DataFrame:
     if task not in problem.tasks:
         raise GriceError(f"Say which task to replicate, with task=: {listed(problem.tasks)}.")
     generator, trials = seeded(seed), problem.tasks[task]
@@ -86,7 +83,7 @@ def each_trial(problem: Problem, task: Hashable, repeats: int = 1) -> tuple[Arra
 
 def with_responses(
     trials: Trials, rows: Array, responses: Sequence[tuple[Value, ...]]
-) -> "DataFrame":
+) -> DataFrame:
     """Some rows of a table, each as one trial, with these responses."""
     frame = trials.to_pandas(rows)
     for at, column in zip(trials.response, zip(*responses, strict=True), strict=True):

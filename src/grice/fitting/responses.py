@@ -1,12 +1,13 @@
 """From a model's beliefs and choices to what a participant does: endorse, rate, slide or lapse."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from math import inf, log, pi
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
+lazy import jax
+lazy from scipy.special import log_ndtr
 
 from grice.errors import GriceError, brief
 from grice.maths import logspace
@@ -105,7 +106,7 @@ def draw_slider(
     return responses
 
 
-Prediction: TypeAlias = Dist | Slider
+type Prediction = Dist | Slider
 
 
 def rating(mean: Any, sd: Any, scale: Iterable[Value] | Mapping[Value, float]) -> Dist:
@@ -219,7 +220,5 @@ def _noise(sd: object) -> Array:
 def _log_cdf(z: Array) -> Array:
     """log Φ(z)"""
     if is_jax(z):
-        return sys.modules["jax"].scipy.special.log_ndtr(z)
-    from scipy.special import log_ndtr
-
+        return jax.scipy.special.log_ndtr(z)
     return log_ndtr(z)

@@ -3,9 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from grice.errors import GriceError, brief, check_whole, listed
 from grice.fitting.account import Account
@@ -22,9 +23,7 @@ from grice.portable import Portable
 from grice.probability.dist import Dist
 from grice.sheets import Displayable, Probability, Sheet
 from grice.sheets.sheet import Part
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+lazy from grice.fitting.storage import save
 
 
 class Result(Displayable, Portable):
@@ -57,7 +56,7 @@ class Result(Displayable, Portable):
         return self._problem
 
     @property
-    def data(self) -> "DataFrame | dict[Hashable, DataFrame]":
+    def data(self) -> DataFrame | dict[Hashable, DataFrame]:
         """The data as a DataFrame, or one for each task."""
         frames = {task: trials.to_pandas() for task, trials in self.tasks.items()}
         return frames.get(None, frames)
@@ -87,7 +86,7 @@ class Result(Displayable, Portable):
 
     def replicate(
         self, draws: int = 100, *, task: Hashable = None, seed: int | None = None
-    ) -> "DataFrame":
+    ) -> DataFrame:
         """The trials so many times over, with responses drawn from the fitted model.
 
         The column `draw` numbers the replications. A posterior gives each its own parameters.
@@ -118,8 +117,6 @@ class Result(Displayable, Portable):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the estimates, any draws and the data to a netCDF file, which `load` opens."""
-        from grice.fitting.storage import save
-
         save(self, path)
 
     def parts(self, limit: int | None = None) -> Sequence[Part]:

@@ -2,10 +2,13 @@
 
 import warnings
 from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from pandas import DataFrame
 
 from grice import limits
 from grice.errors import GriceError, brief, check_whole, listed, require
@@ -22,14 +25,10 @@ from grice.fitting.scores import Score, leave_one_out, pointwise
 from grice.fitting.space import Draws
 from grice.fitting.tasks import Tasks, read_tasks
 from grice.fitting.trials import Counts, Headings, series
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.sheets import Sheet
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from grice.fitting.nuts import Run
+lazy from grice.fitting.gradients import UNTRUSTED
+lazy from grice.fitting.nuts import Run, sample
 
 _MOST_R_HAT, _LEAST_ESS = 1.01, 400  # Vehtari and others' advice
 _DEFAULTS = {"draws": 1000, "warmup": 1000, "chains": 4, "target_accept": 0.8, "progress": True}
@@ -49,7 +48,7 @@ def posterior(
     target_accept: float = 0.8,
     seed: int = 0,
     progress: bool = True,
-) -> "Posterior":
+) -> Posterior:
     """Draw from the posterior with NumPyro's NUTS, in float64. It needs the extra `fit`.
 
     The model and data are as for `fit`. Bounds stand for a uniform prior, and any other continuous
@@ -89,14 +88,12 @@ class Posterior(Result):
     doubts: tuple[str, ...]
     """Why it has not converged."""
 
-    _run: "Run | None" = None
+    _run: Run | None = None
     _notes: tuple[str, ...] = ()
 
     def __init__(self, problem: Problem, **settings: Any) -> None:
         require("numpyro", "fit", "A posterior")
         import_arviz()
-        from grice.fitting.nuts import sample
-
         space, self._settings = problem.space, _DEFAULTS | settings
         shape = int(self._settings["chains"]), int(self._settings["draws"])
         _check_priors(problem, shape[0], shape[1] + int(self._settings["warmup"]))
@@ -158,15 +155,13 @@ class Posterior(Result):
         with computing():
             return Evidence(*by_bridge(self._run, draws, problem.seed), self.params)
 
-    def refitted(self, tasks: Tasks) -> "Posterior":
+    def refitted(self, tasks: Tasks) -> Posterior:
         problem = self.checked(priors=True)
         again = Problem(problem.model, tasks, problem.params, problem.seed)
         return Posterior(again, **self._settings | {"progress": False})
 
-    def draws(self) -> "DataFrame":
+    def draws(self) -> DataFrame:
         """A row for each draw: its chain, its number, and the value of each parameter."""
-        import pandas as pd
-
         chains, draws = np.indices(self._statistics["diverging"].shape).reshape(2, -1)
         columns = {name: each.ravel() for own in self.samples for name, each in self._numbers(own)}
         index = {f"{n}_" if n in columns else n: v for n, v in (("chain", chains), ("draw", draws))}
@@ -210,8 +205,6 @@ class Posterior(Result):
         return zip(names, np.moveaxis(each.reshape(*each.shape[:2], -1), -1, 0), strict=True)
 
     def _diagnose(self) -> Iterator[str]:
-        from grice.fitting.gradients import UNTRUSTED
-
         if self.divergences:
             yield (
                 f"{self.divergences:,} transitions diverged. Raise target_accept, or keep the "
@@ -233,11 +226,11 @@ class Posterior(Result):
     def _compile(self) -> None:
         self.problem.compile(self.weighted.at(0))
 
-    @lazy
+    @cached_property
     def _predictions(self) -> Predictions:
         return super().predictions()
 
-    @lazy
+    @cached_property
     def _loo(self) -> Score:
         continuous = {name: self.samples[name] for name in self.weighted.values}
         with computing():

@@ -46,7 +46,7 @@ class Score:
         counts: Array,
         unreliable: float = 0,
         labels: Sequence[Hashable] = (),
-    ) -> "Score":
+    ) -> Score:
         trials = {task: own.responses() for task, own in tasks.items()}
         return Score(
             *summed(scores, counts), round(unreliable), scores, counts, tuple(labels), trials

@@ -10,6 +10,7 @@ from math import inf
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import lsq_linear
 
 from grice.fitting.objective import Objective, Point
 from grice.maths.arrays import Array
@@ -28,8 +29,6 @@ class Scored(NamedTuple):
 
 def newton_steps(objective: Objective, point: Point) -> Iterator[tuple[Point, Array]]:
     """Ever higher points, each with rough standard errors, until the climb levels off."""
-    from scipy.optimize import lsq_linear
-
     caution, reach = 0.5, objective.size(point.x)
     for _ in range(_MOST_STEPS):
         logs, counts = point.state

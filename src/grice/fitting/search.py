@@ -9,6 +9,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import Bounds, minimize
 
 from grice.fitting.objective import Objective, Point, Slot, single_slots
 from grice.fitting.scoring import Scored, newton_steps
@@ -134,8 +135,6 @@ class _Run:
 
     def minimise(self, tolerance: float) -> float:
         """Gives the steepest slope that is left, in standard errors."""
-        from scipy.optimize import Bounds, minimize
-
         options: Any = {"gtol": (2 * tolerance) ** 0.5 / 4, "ftol": 0, "maxls": 12, "maxcor": 30}
         options["maxiter"] = 30 + 4 * len(self._objective.slots)
         bounds = Bounds(*self._bounds)
@@ -278,8 +277,6 @@ def _scan(objective: Objective, draw: Draw, point: Point, scale: Array) -> Point
 
 def _simplex(objective: Objective, maximum: Maximum) -> Point:
     """Nelder and Mead's method, which follows kinks and slanting edges."""
-    from scipy.optimize import minimize
-
     start, count = maximum.point, len(maximum.point.x)
     if count > _MOST_FOR_SIMPLEX:
         return start

@@ -3,9 +3,10 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from grice.errors import GriceError, note_call
 from grice.fitting.likelihood import Model
@@ -18,9 +19,6 @@ from grice.fitting.tasks import Grouping
 from grice.fitting.trials import Headings, Trials
 from grice.sheets.reading import read_table
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 
 def simulate(
     model: Model,
@@ -32,7 +30,7 @@ def simulate(
     columns: Mapping[str, Hashable] | None = None,
     task: Hashable = None,
     seed: int | None = None,
-) -> "DataFrame":
+) -> DataFrame:
     """A table of trials, one a row, with responses drawn from the model at the values `params`.
 
     `design` is a table of conditions, with a row for each trial or a `count` of them. Its other
@@ -70,7 +68,7 @@ def draw_trials(
     task: Hashable,
     params: Mapping[str, Any],
     generator: np.random.Generator,
-) -> tuple["DataFrame", Estimates]:
+) -> tuple[DataFrame, Estimates]:
     """The trials, and the values of the parameters from which they were drawn."""
     takes, tasks = taken_by(model, params), {task: design}
     fixed = [name for name, spec in params.items() if isinstance(spec, tuple | list)]

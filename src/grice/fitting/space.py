@@ -51,7 +51,7 @@ class Draws(NamedTuple):
         weights = np.exp(logsumexp(self.weights)[:, 0])
         return {name: np.average(each, 0, weights) for name, each in self.values.items()}
 
-    def thinned(self, most: int) -> "Draws":
+    def thinned(self, most: int) -> Draws:
         """Evenly spaced draws. A fit's are one for each branch, so none can stand for another."""
         if np.count_nonzero(self.weights > -np.inf) <= self.weights.shape[1]:
             most = len(self.weights)
@@ -365,7 +365,7 @@ class Space:
                 values = np.stack(
                     [np.broadcast_to(np.asarray(v, float), block.prior.shape) for v in each]
                 )
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise GriceError(f"the start {brief(start)} does not have its shape.") from None
             x, prior = block.prior.coordinates(values), block.prior
             if not block.asks and not ((prior.low <= x) & (x <= prior.high)).all():

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import xarray as xr
 
 from grice import limits
 from grice.errors import GriceError, listed
@@ -50,8 +51,6 @@ _LONGEST_TEXT = 100  # characters in a column that is stored as it reads
 
 
 def save(result: Result, path: str | PathLike[str]) -> None:
-    import xarray as xr
-
     variables: dict[str, Any] = {}
     names = (*_SHARED, *_SHARED_TOO, *_KEPT[type(result)])
     state = {name.lstrip("_"): getattr(result, name) for name in names}
@@ -155,8 +154,6 @@ def _store(trials: Trials, number: int, variables: dict[str, Any]) -> dict[str, 
 
 
 def _read(content: bytes) -> tuple[str, dict[str, Any]]:
-    import xarray as xr
-
     data = xr.load_dataset(io.BytesIO(content), engine="scipy", mask_and_scale=False)
     if (version := int(data.attrs["grice_format"])) > FORMAT:
         raise GriceError(f"Its format is {version}, but this grice reads {FORMAT}. Upgrade grice.")

@@ -6,9 +6,11 @@ from copy import copy
 from dataclasses import replace
 from math import inf
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
+lazy import pandas as pd
+lazy from pandas import DataFrame
 
 from grice.errors import GriceError, brief
 from grice.fitting.columns import Column
@@ -17,10 +19,6 @@ from grice.probability.values import Value
 from grice.sheets import label
 from grice.sheets.reading import Grid, read_table, read_truth
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-T = TypeVar("T")
 Headings = Hashable | Sequence[Hashable]
 Counts = Headings | Mapping[Value, Hashable]
 
@@ -49,14 +47,14 @@ class Trials:
         self._arrange(read_table(data), response, count, columns)
 
     @staticmethod
-    def of(grid: Grid, source: Literal["file", "frame", "dict"], **settings: Any) -> "Trials":
+    def of(grid: Grid, source: Literal["file", "frame", "dict"], **settings: Any) -> Trials:
         """Trials from cells that have been read already."""
         trials = Trials.__new__(Trials)
         trials.source = source
         trials._arrange(grid, **settings)
         return trials
 
-    def of_task(self, task: Hashable) -> "Trials":
+    def of_task(self, task: Hashable) -> Trials:
         """The same trials, whose errors name their task unless they name their file."""
         named = copy(self)
         if task is not None and self.source != "file":
@@ -64,17 +62,15 @@ class Trials:
             named._columns = {}
         return named
 
-    def subset(self, kept: Array) -> "Trials":
+    def subset(self, kept: Array) -> Trials:
         """The same table, with the trials of only some rows."""
         some = copy(self)
         some.counts = self.counts * kept
         some.rows = np.flatnonzero(some.counts)
         return some
 
-    def to_pandas(self, rows: Array = None) -> "DataFrame":
+    def to_pandas(self, rows: Array = None) -> DataFrame:
         """The table or some of its rows. A file's columns are typed as a function gets them."""
-        import pandas as pd
-
         columns = {}
         for at, cells in enumerate(self.grid.columns):
             values = list(cells)
@@ -117,7 +113,7 @@ class Trials:
             return self._find(name) not in (*self.response, self.count)
         return False
 
-    def read(self, column: Column, reader: Callable[[Value], T]) -> dict[int, T]:
+    def read[T](self, column: Column, reader: Callable[[Value], T]) -> dict[int, T]:
         """What each cell in use stands for, by its code. An error names its first row."""
         codes, places = np.unique(column.codes[self.rows], return_index=True)
         found = {}
@@ -231,8 +227,6 @@ class Trials:
 
 def series(values: Sequence[Value]) -> Any:
     """A column in which pandas changes no value."""
-    import pandas as pd
-
     types = set(map(type, values))
     if types in ({int}, {float}, {bool}, {str}, {int, float}):
         return pd.Series(values)

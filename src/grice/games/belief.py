@@ -1,7 +1,7 @@
 """A distribution over the variables of a world, kept factored until its records are asked for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -12,7 +12,6 @@ from grice.errors import ZeroProbabilityError, brief
 from grice.games.carry import Solved
 from grice.games.scope import Scope
 from grice.games.variable import Variable, expand, project
-from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, align, reorder, shape, size, union, without
@@ -41,7 +40,7 @@ class Belief(Dist):
 
     def __new__(
         cls, scope: Scope, weights: Callable[[], Product], fixed: Any = None, shortcut: Any = None
-    ) -> "Belief":
+    ) -> Belief:
         return super().__new__(ExactBelief if shortcut is None and weights().exact else cls)
 
     def __init__(
@@ -55,7 +54,7 @@ class Belief(Dist):
         self._fixed = fixed or {}
         self._scores = {}  # its records are built only on demand
 
-    @lazy
+    @cached_property
     def product(self) -> Product:
         return self._weigh()
 
@@ -132,28 +131,28 @@ class Belief(Dist):
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._scope, self.product, self._fixed)
 
-    @lazy
+    @cached_property
     def logs(self) -> Array:
         places = self._places
         logs = self.product.normalise(self._free).logs(self._free)
         return logspace.normalise(logs.reshape(-1)[places])
 
-    @lazy
-    def domain(self) -> Domain:
+    @cached_property
+    def domain(self) -> Domain:  # type: ignore[override]
         return Domain(self._records(np.arange(len(self._places))))
 
-    @lazy
+    @cached_property
     def outcomes(self) -> tuple[tuple[Value, Array], ...]:
         positions = np.flatnonzero(self.possible)
         scores = self.logs if is_jax(self.logs) else self.logs[positions].tolist()
         return tuple(zip(self._records(positions), scores, strict=True))
 
-    @lazy
+    @cached_property
     def _free(self) -> Axes:
         axes = union([variable.axes for variable in self._scope.variables.values()])
         return tuple(axis for axis in axes if axis not in self._fixed)
 
-    @lazy
+    @cached_property
     def _places(self) -> Array:
         """The flat positions of the combinations that can occur, in the order of declaration."""
         sizes = {axis.name: axis.size for axis in self._free}
@@ -281,11 +280,11 @@ class Belief(Dist):
 class ExactBelief(Belief, ExactDist):
     """The belief that an exact product makes."""
 
-    @lazy
+    @cached_property
     def axis(self) -> Axis:
         return Axis(len(self._places), "the record")
 
-    @lazy
+    @cached_property
     def shares(self) -> Product:
         return self.product.normalise(self._free).flattened(self._free, self.axis, self._places)
 

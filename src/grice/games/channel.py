@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from grice.errors import GriceError, brief, listed
 from grice.games.declaration import declare
 from grice.games.scope import Calls, Scope
 from grice.games.variable import Variable
-from grice.lazy import lazy
 from grice.maths.arrays import is_jax
 from grice.maths.product import Product
 from grice.probability.dist import Dist, as_dist
@@ -31,7 +31,7 @@ class Channel:
     names: tuple[str, ...] = ()
 
     @staticmethod
-    def clear(said: Variable) -> "Channel":
+    def clear(said: Variable) -> Channel:
         """What is said is what is heard."""
         return Channel(said, said, Product())
 
@@ -56,7 +56,7 @@ class Channel:
             outside = outside * Product([term]).expect(self._credence, self.heard.axes)
         return outside
 
-    @lazy
+    @cached_property
     def _credence(self) -> Product:
         return self.weights.as_credence(self.heard.axes)
 

@@ -94,7 +94,10 @@ def find_convergence(
     period = next((top - level for level in range(top - 2, -1, -2) if alike(level, top)), None)
     if period is None:
         return Convergence(None, None, checked)
-    if period > 2 and max(map(_gap, habits(top - 2), habits(top))) <= _CLEARLY * tolerance:
+    if (
+        period > 2
+        and max(map(_gap, habits(top - 2), habits(top), strict=True)) <= _CLEARLY * tolerance
+    ):
         return Convergence(None, None, checked)  # an oscillation that is dying down
     unlike = [level for level in marks if not alike(level, top - (top - level) % period)]
     start = unlike[-1] + 2 if unlike else first

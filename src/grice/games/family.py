@@ -21,7 +21,7 @@ class Member:
         self._solutions: Solutions = {}
         self._variation: tuple[Sequence[Formula], Variation] | None = None
 
-    def relative(self, rules: Rules, changed: Collection[str]) -> "Member":
+    def relative(self, rules: Rules, changed: Collection[str]) -> Member:
         """The member with other rules, in which some settings have changed."""
         member, varied = Member(), [n for n in NUMERIC if n in changed or n in self._varied]
         if not varied or not set(changed).issubset(varied):

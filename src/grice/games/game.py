@@ -100,7 +100,7 @@ class Game(Displayable, Portable):
         self._hearers = {0: Hearer.literal(rules)}
         self._speakers = {0: Speaker.literal(rules)}
 
-    def replace(self, /, **settings: Any) -> "Game":
+    def replace(self, /, **settings: Any) -> Game:
         """The same game with some settings changed.
 
         It answers as a new game would. A function that is not given again is called again only
@@ -111,7 +111,7 @@ class Game(Displayable, Portable):
         game._start(rules, self._member.relative(rules, settings))
         return game
 
-    def exact(self, digits: int | None = None) -> "Game":
+    def exact(self, digits: int | None = None) -> Game:
         """The same game, answering in `Fraction`s, or in `Decimal`s of so many certified digits.
 
         A float such as 0.9 or 1/3 means that fraction. Where an answer is no fraction, an error

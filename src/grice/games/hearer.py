@@ -81,7 +81,7 @@ class Hearer(Level[Interpretation]):
             self.unsure_of = rules.scope.names(unsure_of, "unsure_of")
             self.pooling = check_pooling(pooling, self.unsure_of, rules.scope)
 
-    def given(self, evidence: Evidence, about: Collection[str]) -> "Hearer":
+    def given(self, evidence: Evidence, about: Collection[str]) -> Hearer:
         """The same hearer, who is not told some variables, but has this evidence about them."""
         hearer = self._again()
         hearer.unsure_of, hearer.evidence = (*self.unsure_of, *about), evidence

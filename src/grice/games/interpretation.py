@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 from grice.errors import GriceError, listed
@@ -11,11 +12,11 @@ from grice.games.guess import Guessing
 from grice.games.lapse import Lapse
 from grice.games.scope import Scope
 from grice.games.variable import Variable, compact, expand, occurring, project
-from grice.lazy import Recalls, lazy
 from grice.maths.arrays import Array, is_jax
 from grice.maths.axes import Axes, Axis, union
 from grice.maths.product import Product
 from grice.maths.variation import Variation
+from grice.recalls import Recalls
 
 
 @dataclass(eq=False)
@@ -35,7 +36,7 @@ class Interpretation(Recalls):
     covers: Collection[Axis] | None = None
     noise: Channel | None = None
     shares: bool = False
-    _origin: ClassVar[tuple["Interpretation", Variation] | None] = None
+    _origin: ClassVar[tuple[Interpretation, Variation] | None] = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_memory": {}, "_origin": None}
@@ -44,7 +45,7 @@ class Interpretation(Recalls):
     def variable(self) -> bool:
         return all(branch.variable for branch in self.branches)
 
-    def varied(self, variation: Variation) -> "Interpretation":
+    def varied(self, variation: Variation) -> Interpretation:
         """The same hearer, with other numbers."""
         hearer = Interpretation.__new__(Interpretation)
         vars(hearer).update(vars(self), _memory={}, _origin=(self, variation))
@@ -52,7 +53,7 @@ class Interpretation(Recalls):
         hearer.expected = variation(self.expected)
         return hearer
 
-    @lazy
+    @cached_property
     def channel(self) -> Channel:
         return self.noise or Channel.clear(self.utterance)
 
@@ -86,20 +87,20 @@ class Interpretation(Recalls):
         """A table over a topic's answers, rewritten as one over the world, at the true answer."""
         return expand(table, dict.fromkeys([*topic, *self.told]))
 
-    @lazy
+    @cached_property
     def expected(self) -> Product:
         """1 for an utterance that he can interpret, given what he is told."""
         variables = [self.utterance, *self.told]
         return Product.add([occurring(branch, variables) for branch in self.branches]).support
 
-    def or_else(self, prior: Product, likelihood: Product) -> "Interpretation":
+    def or_else(self, prior: Product, likelihood: Product) -> Interpretation:
         """The same hearer, who falls back on another belief when an utterance surprises him."""
         if not is_jax(self._expected) and self._expected.all():
             return self
         fallback = bayes(prior, likelihood, self.told) * self.of_truth(self.expected.complement())
         return replace(self, branches=[*self.branches, fallback])
 
-    def guessing(self, rule: Guessing, prior: Product) -> "Interpretation":
+    def guessing(self, rule: Guessing, prior: Product) -> Interpretation:
         """The same hearer, who then commits to values of some variables.
 
         If he picks one that he has ruled out, he has his prior about the rest.
@@ -118,15 +119,15 @@ class Interpretation(Recalls):
         revived = self.of_truth(guess * before.reciprocal() * belief.complement(), topic)
         return self._blend(kept, deaf, revived)
 
-    def lapsing(self, lapse: Lapse, prior: Product) -> "Interpretation":
+    def lapsing(self, lapse: Lapse, prior: Product) -> Interpretation:
         """The same hearer, who now and then keeps his prior."""
         return self._blend(lapse.rest, self._deaf(prior), lapse.rate)
 
-    def _deaf(self, prior: Product) -> "Interpretation":
+    def _deaf(self, prior: Product) -> Interpretation:
         branch = bayes(prior, self.of_truth(self.expected), self.told)
         return replace(self, branches=[branch], shares=False)
 
-    def _blend(self, mine: Product, other: "Interpretation", theirs: Product) -> "Interpretation":
+    def _blend(self, mine: Product, other: Interpretation, theirs: Product) -> Interpretation:
         branches = [*(b * mine for b in self._shares()), *(b * theirs for b in other._shares())]
         return replace(self, branches=branches, shares=True)
 
@@ -139,7 +140,7 @@ class Interpretation(Recalls):
         pairs = zip(self.branches, totals, strict=True)
         return [branch * self.of_truth(total.reciprocal()) for branch, total in pairs]
 
-    @lazy
+    @cached_property
     def _free(self) -> Axes:
         return union([variable.axes for variable in self.scope.variables.values()])
 
@@ -166,7 +167,7 @@ class Interpretation(Recalls):
         exact = any(branch.exact for branch in self.branches)
         return Belief(self.scope, weights, index, None if exact else row)
 
-    @lazy
+    @cached_property
     def _expected(self) -> Array:
         return self.expected.possible()
 

@@ -1,11 +1,11 @@
 """What a speaker knows, and her expectations about the rest."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 from grice.errors import GriceError, listed
 from grice.games.variable import Variable, compact, expand, occurring
 from grice.games.world import World
-from grice.lazy import lazy
 from grice.maths.axes import Axes, union
 from grice.maths.product import Product
 
@@ -40,7 +40,7 @@ class Knowledge:
     def has(self, variable: Variable) -> bool:
         return variable.name in self.names or variable.axis in self._known
 
-    @lazy
+    @cached_property
     def conceivable(self) -> Product:
         """1 where her prior allows for what she knows. Elsewhere she has no credence."""
         if not self._unknown:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from grice.games.alternatives import check_alternatives, read_menu
 from grice.games.quantity import LogScores, Quantity, as_table, quantity
 from grice.games.scope import Scope
 from grice.games.variable import Variable, occurring
-from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace
 from grice.maths.axes import fill, shape, union, within_limit
 from grice.maths.numbers import logarithms
@@ -36,7 +36,7 @@ class Language:
     names: tuple[str, ...]
     structure: Product
 
-    @lazy
+    @cached_property
     def true_nowhere(self) -> list[Value]:
         """The utterances that are false in every state, whatever the prior."""
         true = occurring(self.meanings * self.structure, [self.utterance])

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from numbers import Integral
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from grice import limits
 from grice.errors import GriceError, brief
@@ -11,10 +11,8 @@ from grice.games.rules import Rules
 from grice.portable import Portable
 from grice.sheets import Displayable
 
-S = TypeVar("S")
 
-
-class Level(Displayable, Portable, Generic[S]):
+class Level[S](Displayable, Portable):
     """An agent in a tower, who reasons about the one `below`.
 
     One who hears is solved by an `Interpretation`, and one who speaks by a `Policy`. That is all
@@ -26,7 +24,7 @@ class Level(Displayable, Portable, Generic[S]):
     member: Member | None = None
     """Its game's place in a family, if it is a game's own level."""
 
-    def __init__(self, below: "Level[Any] | None", rules: Rules, game: Rules) -> None:
+    def __init__(self, below: Level[Any] | None, rules: Rules, game: Rules) -> None:
         self.below, self.rules, self.game_rules = below, rules, game
         self.level: int = 0 if below is None else below.level + 1
         self._solution: S | None = None
@@ -40,7 +38,7 @@ class Level(Displayable, Portable, Generic[S]):
         return level
 
     @classmethod
-    def above(cls, below: "Level[Any]", member: Member) -> Self:
+    def above(cls, below: Level[Any], member: Member) -> Self:
         """A game's own next level."""
         level = cls.__new__(cls)
         Level.__init__(level, below, below.rules, below.rules)

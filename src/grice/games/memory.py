@@ -42,7 +42,7 @@ class Memory:
     def __reduce__(self) -> tuple[Any, ...]:
         return Memory, (list(self._entries.values()),)
 
-    def copy(self) -> "Memory":
+    def copy(self) -> Memory:
         return Memory(self._entries.values())
 
     def recall(

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from grice.errors import GriceError
 from grice.games.level import Level
 from grice.games.policy import Choices
 from grice.games.quantity import quantity
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axis
 from grice.maths.product import Product
@@ -61,7 +61,7 @@ class _Mixed(Choices):
     weights: Product
     kinds: Axis
 
-    @lazy
+    @cached_property
     def choices(self) -> Product:
         return self._average([policy.choices for policy in self.policies])
 

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from grice.games.language import Menu
 from grice.games.lapse import Lapse
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axis, Coding, canonical, size, without
 from grice.maths.product import Product
@@ -23,7 +23,7 @@ class Choices(ABC):
 
     options: Axis
 
-    @lazy
+    @cached_property
     @abstractmethod
     def choices(self) -> Product:
         """Her choice among all utterances. Where she has no option, every entry is 0."""
@@ -75,7 +75,7 @@ class Policy(Choices):
     level: int
     lapse: Lapse | None = None
 
-    @lazy
+    @cached_property
     def choices(self) -> Product:
         return self._choose(self.options, lambda table: table)
 
@@ -83,7 +83,7 @@ class Policy(Choices):
     def variable(self) -> bool:
         return self.choices.variable
 
-    def varied(self, variation: Variation) -> "Policy":
+    def varied(self, variation: Variation) -> Policy:
         """The same speaker, with other numbers."""
         utility, salience = variation(self.utility), variation(self.salience)
         alpha = self.alpha and variation(self.alpha)

@@ -161,7 +161,7 @@ def snapshot(spec: Any) -> Any:
         return spec
     if isinstance(spec, LogScores):
         return LogScores(snapshot(spec.scores))
-    if isinstance(spec, dict):
+    if isinstance(spec, dict | frozendict):
         if {bool, int, float}.issuperset(map(type, spec.values())):
             return dict(spec)
         return {name: snapshot(entry) for name, entry in spec.items()}

@@ -49,7 +49,7 @@ class Rules:
     """
 
     def __init__(
-        self, declared: Mapping[str, Any], old: "Rules | None" = None, changed: Collection[str] = ()
+        self, declared: Mapping[str, Any], old: Rules | None = None, changed: Collection[str] = ()
     ) -> None:
         if old is not None:
             vars(self).update(vars(old))
@@ -91,7 +91,7 @@ class Rules:
         if "speaker" in self.lapses:
             self.knowledge.require(self.lapses["speaker"].names, "The lapse")
 
-    def _declare(self, old: "Rules | None", due: Callable[..., bool], stale: set[str]) -> None:
+    def _declare(self, old: Rules | None, due: Callable[..., bool], stale: set[str]) -> None:
         """Everything but the `NUMERIC` settings."""
         declared = self.declared
         if due("variables", "world"):
@@ -143,14 +143,14 @@ class Rules:
         if due("goals", "topic", "language", "utility"):
             self.goals = self._goals()
 
-    def replace(self, changes: Mapping[str, Any], allowed: Collection[str], who: str) -> "Rules":
+    def replace(self, changes: Mapping[str, Any], allowed: Collection[str], who: str) -> Rules:
         check_game_settings(changes, allowed, who)
         if not changes:
             return self
         fresh = {name: snapshot(value) for name, value in changes.items()}
         return Rules({**self.declared, **fresh}, self, fresh)
 
-    def check_alike(self, other: "Rules", who: str) -> None:
+    def check_alike(self, other: Rules, who: str) -> None:
         """Refuse another game whose tables do not run over the very same values."""
         mine, theirs = ({**r.scope.variables, "utterance": r.utterance} for r in (self, other))
         for name in {**mine, **theirs}:

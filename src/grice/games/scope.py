@@ -36,15 +36,15 @@ class Scope:
     parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The variables that each was declared to depend on."""
 
-    def adding(self, variable: Variable) -> "Scope":
+    def adding(self, variable: Variable) -> Scope:
         return replace(self, variables={**self.variables, variable.name: variable})
 
-    def matches(self, other: "Scope") -> bool:
+    def matches(self, other: Scope) -> bool:
         """Whether both have the very same values, and plainly allow every combination of them."""
         if self.structure.terms or other.structure.terms:
             return False
         return list(self.variables) == list(other.variables) and all(
-            map(Variable.matches, self.variables.values(), other.variables.values())
+            map(Variable.matches, self.variables.values(), other.variables.values(), strict=True)
         )
 
     def variable(self, name: object, asker: str) -> Variable:

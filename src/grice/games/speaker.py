@@ -71,7 +71,7 @@ class Speaker(Level[Policy], Chooser):
         rules = below.game_rules.replace(settings, SPEAKER_SETTINGS, "A Speaker")
         super().__init__(below, rules, below.game_rules)
 
-    def given(self, evidence: Evidence, about: Collection[str]) -> "Speaker":
+    def given(self, evidence: Evidence, about: Collection[str]) -> Speaker:
         """The same speaker, who is unsure of some variables, and has this evidence."""
         changes = {"unsure_of": (*self.rules.unsure_of, *about), "evidence": evidence}
         speaker = self._again()

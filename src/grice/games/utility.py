@@ -51,32 +51,32 @@ class Utility:
 
     __array_ufunc__ = None  # so that a NumPy number times a utility is left to __rmul__
 
-    def __init__(self, parts: Iterable[tuple[tuple[Any, ...], "Part"]]) -> None:
+    def __init__(self, parts: Iterable[tuple[tuple[Any, ...], Part]]) -> None:
         self.parts = tuple(parts)
 
-    def __add__(self, other: Any) -> "Utility":
+    def __add__(self, other: Any) -> Utility:
         return Utility(self.parts + as_utility(other).parts)
 
-    def __radd__(self, other: Any) -> "Utility":
+    def __radd__(self, other: Any) -> Utility:
         return self if isinstance(other, int) and other == 0 else as_utility(other) + self
 
-    def __sub__(self, other: Any) -> "Utility":
+    def __sub__(self, other: Any) -> Utility:
         return self + -as_utility(other)
 
-    def __rsub__(self, other: Any) -> "Utility":
+    def __rsub__(self, other: Any) -> Utility:
         return as_utility(other) - self
 
-    def __neg__(self) -> "Utility":
+    def __neg__(self) -> Utility:
         return self * -1
 
-    def __mul__(self, weight: Any) -> "Utility":
+    def __mul__(self, weight: Any) -> Utility:
         if isinstance(weight, Utility):
             raise GriceError("Utilities can be added and weighted, but not multiplied together.")
         return Utility(((*weights, snapshot(weight)), part) for weights, part in self.parts)
 
     __rmul__ = __mul__
 
-    def __truediv__(self, number: Any) -> "Utility":
+    def __truediv__(self, number: Any) -> Utility:
         return self.__mul__(1 / number)
 
 
@@ -84,7 +84,7 @@ class Part(Utility):
     """One thing that a speaker cares about."""
 
     @property
-    def parts(self) -> tuple[tuple[tuple[Any, ...], "Part"], ...]:  # type: ignore[override]
+    def parts(self) -> tuple[tuple[tuple[Any, ...], Part], ...]:  # type: ignore[override]
         return (((), self),)
 
     def __init__(self) -> None:

@@ -22,11 +22,11 @@ class Variable:
     coding: Coding | None = None
 
     @staticmethod
-    def free(name: str, domain: Domain) -> "Variable":
+    def free(name: str, domain: Domain) -> Variable:
         return Variable(domain, Axis(len(domain), name))
 
     @staticmethod
-    def derived(name: str, domain: Domain, parents: Axes, codes: Array) -> "Variable":
+    def derived(name: str, domain: Domain, parents: Axes, codes: Array) -> Variable:
         axis = Axis(len(domain), name)
         return Variable(domain, axis, Coding(axis, parents, np.asarray(codes)))
 
@@ -44,7 +44,7 @@ class Variable:
         own = np.arange(self.axis.size) if self.coding is None else self.coding.codes
         return fill(own, self.axes, axes)
 
-    def matches(self, other: "Variable") -> bool:
+    def matches(self, other: Variable) -> bool:
         """Whether both have the very same values, at the same places."""
         return self is other or (
             identical(self.domain.values, other.domain.values)

@@ -41,7 +41,7 @@ class World(Displayable, Portable):
         self._declare({name: snapshot(spec) for name, spec in variables.items()}, (), {})
 
     @staticmethod
-    def of(spec: Any) -> "World":
+    def of(spec: Any) -> World:
         """A game's world. A belief has its own variables; other values are those of "state"."""
         if not isinstance(spec, Belief):
             return spec if isinstance(spec, World) else World(state=spec)
@@ -82,7 +82,7 @@ class World(Displayable, Portable):
         """The prior, over records of all the variables."""
         return Belief(self.scope, lambda: self.joint)
 
-    def replace(self, /, **variables: Any) -> "World":
+    def replace(self, /, **variables: Any) -> World:
         """The same world, with some variables declared otherwise or added.
 
         The function of another variable is called again only if it meets new values.
@@ -109,7 +109,7 @@ class World(Displayable, Portable):
                 found.add(name)
         return tuple(name for name in self.parents if name in found)
 
-    def opened(self, names: Collection[str]) -> "World":
+    def opened(self, names: Collection[str]) -> World:
         """The same world, with every value of these variables allowed for, if at probability 0."""
         if not any(self._structure[name].terms for name in names):
             return self

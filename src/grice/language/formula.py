@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,8 @@ from grice.errors import GriceError, brief
 from grice.language.states import as_set
 from grice.probability.domain import Domain
 
-T = TypeVar("T")
-
-Truth: TypeAlias = NDArray[np.bool_]
-Finder: TypeAlias = str | Mapping[Any, Any] | Callable[[Any], Iterable[Any]] | None
+type Truth = NDArray[np.bool_]
+type Finder = str | Mapping[Any, Any] | Callable[[Any], Iterable[Any]] | None
 """Where a state's individuals are: in a field, in a dict by state, or by a function."""
 
 JUNCTIONS = ("and", "or")
@@ -30,7 +28,7 @@ class Formula:
     text: str
     connective: str | None
     """What joins the `parts`: "not", a junction, a modal or `QUANTIFIER`. None if it has none."""
-    parts: tuple["Formula", ...]
+    parts: tuple[Formula, ...]
     sense: Any
     """The meaning that a leaf was given, or a quantifier's `Counting`."""
 
@@ -66,7 +64,7 @@ def read_sense(text: str, meaning: Any) -> Any:
     return as_set(meaning, f"The meaning of {text!r}")
 
 
-def fold(
+def fold[T](
     root: Formula,
     step: Callable[[Formula, list[T]], T],
     below: Callable[[Formula], Iterable[Formula]],

@@ -48,7 +48,7 @@ class Quantifier:
         predicate: Sentence,
         *,
         of: Finder = None,
-    ) -> "Quantified":
+    ) -> Quantified:
         """The sentence. A `noun` that is a predicate restricts it; one that is a text does not.
 
         `of` finds the individuals if they are not the state's own members: it is a field's name, a
@@ -85,7 +85,7 @@ class Quantified(Sentence):
         self.parts = (noun, scope) if isinstance(noun, Sentence) else (scope,)
         self.quantifier, self.noun = quantifier, noun
 
-    def rebuilt(self, quantifier: Quantifier, *parts: Sentence) -> "Quantified":
+    def rebuilt(self, quantifier: Quantifier, *parts: Sentence) -> Quantified:
         """The same construction with another quantifier and other parts."""
         noun = parts[0] if len(parts) == 2 else self.noun
         return Quantified(quantifier, noun, parts[-1], self.sense.of)

@@ -26,7 +26,7 @@ from grice.probability.values import freeze_all, key
 class Members(NamedTuple):
     """The individuals or worlds in some states, and every pair of a state and one of them."""
 
-    model: "Model"
+    model: Model
     owners: NDArray[np.intp]
     members: NDArray[np.intp]
 
@@ -59,7 +59,7 @@ class Model:
         """Whether the sentence is true, for each state."""
         return fold(sentence, self._step, self._below, self._done)
 
-    def within(self, sentence: Formula) -> "Model":
+    def within(self, sentence: Formula) -> Model:
         """The model for a sentence's parts: under a modal or quantifier, the states' members."""
         if sentence.connective in (*MODALS, QUANTIFIER):
             return self._among(sentence).model

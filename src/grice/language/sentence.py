@@ -26,7 +26,7 @@ class Sentence(Formula):
 
     __slots__ = ("length", "phrase")
 
-    parts: tuple["Sentence", ...]
+    parts: tuple[Sentence, ...]
     length: float
     phrase: str
     """Its wording as a predicate, in which a quantifier follows the verb."""
@@ -44,17 +44,17 @@ class Sentence(Formula):
         """Whether it is true in a state. For many states, `extensions` is quicker."""
         return bool(Model([freeze(state)]).truth(self)[0])
 
-    def rivals(self) -> Iterable["Sentence"]:
+    def rivals(self) -> Iterable[Sentence]:
         """What may take this atom's place in an alternative, whatever the scales."""
         return ()
 
-    def __invert__(self) -> "Sentence":
+    def __invert__(self) -> Sentence:
         return join("not", self)
 
-    def __and__(self, other: "Sentence") -> "Sentence":
+    def __and__(self, other: Sentence) -> Sentence:
         return join("and", self, other)
 
-    def __or__(self, other: "Sentence") -> "Sentence":
+    def __or__(self, other: Sentence) -> Sentence:
         return join("or", self, other)
 
     def __bool__(self) -> NoReturn:
@@ -66,7 +66,7 @@ class Sentence(Formula):
     def __eq__(self, other: object) -> bool:
         return self.text == (other.text if isinstance(other, Sentence) else other)
 
-    def __lt__(self, other: "Sentence | str") -> bool:
+    def __lt__(self, other: Sentence | str) -> bool:
         return self.text < str(other)
 
     def __hash__(self) -> int:

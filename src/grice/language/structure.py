@@ -59,7 +59,7 @@ class Position:
     sentence: Sentence
     polarity: int
     """1 if strengthening it strengthens the whole, −1 if that weakens the whole, and else 0."""
-    below: list["Position"] = field(default_factory=list)
+    below: list[Position] = field(default_factory=list)
 
 
 def positions(sentence: Sentence, *, flat: bool) -> list[Position]:

@@ -266,7 +266,9 @@ def concatenate(
             return cells.take(listed, flat.take(order, axis=1))
         at = axes.index(axis)
         targets = [(*axes[:at], each, *axes[at + 1 :]) for each in own]
-        return xp.concatenate(list(map(reorder, whole, [c.axes for c in layouts], targets)), at + 1)
+        return xp.concatenate(
+            list(map(reorder, whole, [c.axes for c in layouts], targets, strict=True)), at + 1
+        )
 
     marks = [holds(each, *piece.masks) for each, piece in zip(layouts, pieces, strict=True)]
     masks = masks_of(cells, join([np.ones(1, bool) if m is None else m for m in marks]))

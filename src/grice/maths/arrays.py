@@ -1,18 +1,17 @@
 """NumPy or JAX, chosen from the arguments. JAX is never imported unless the user has done so."""
 
-import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib import import_module
 from math import prod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
+lazy import jax
 
 from grice.errors import GriceError
 from grice.maths.tape import step
 
-Array: TypeAlias = Any
+type Array = Any
 """A NumPy array, a JAX array or a number."""
 
 
@@ -40,30 +39,24 @@ def is_jax(array: object) -> bool:
 
 def is_traced(array: object) -> bool:
     """Whether this is a placeholder under `jit`, `vmap` or `grad`."""
-    return is_jax(array) and isinstance(array, sys.modules["jax"].core.Tracer)
+    return is_jax(array) and isinstance(array, jax.core.Tracer)
 
 
 def namespace(*arrays: Array) -> Any:
     """`jax.numpy` if any argument is a JAX array, otherwise `numpy`."""
     for array in arrays:
         if type(array) not in _PLAIN and is_jax(array):
-            return sys.modules["jax"].numpy
+            return jax.numpy
     return np
-
-
-def xla() -> Any:
-    """The module of operations that are written for JAX's compiler. It imports JAX."""
-    return import_module("grice.maths.xla")
 
 
 def constant(array: Array) -> Array:
     """The same numbers, with no gradient."""
-    return sys.modules["jax"].lax.stop_gradient(array) if is_jax(array) else array
+    return jax.lax.stop_gradient(array) if is_jax(array) else array
 
 
 def unless(condition: Array, result: Array, otherwise: Callable[[], Array]) -> Array:
     """A JAX result, or another that is computed only if a traced condition holds."""
-    jax = sys.modules["jax"]
     # Under grad alone the condition is known, and cond would compile at every call.
     needed = condition.to_concrete_value() if is_traced(condition) else condition
     if needed is None:
@@ -77,7 +70,7 @@ def in_batch(condition: Array) -> tuple[Array, int]:
     A `cond` on a condition that differs between the members would run both branches.
     """
     sizes = []
-    anywhere = sys.modules["jax"].custom_batching.custom_vmap(lambda condition: condition)
+    anywhere = jax.custom_batching.custom_vmap(lambda condition: condition)
 
     def batched(size: int, _: object, condition: Array) -> tuple[Array, bool]:
         sizes.append(size)
@@ -94,7 +87,6 @@ def accept(array: Array) -> Array:
     """
     if not is_jax(array):
         return np.asarray(array)
-    jax = sys.modules["jax"]
     traced = is_traced(array)
     narrow = jax.numpy.issubdtype(array.dtype, np.floating) and array.dtype != np.float64
     if narrow or (traced and jax.dtypes.canonicalize_dtype(np.float64) != np.float64):
@@ -141,7 +133,6 @@ def exp(logs: Array) -> Array:
 
 @cache
 def _traced_exp() -> Any:
-    jax = sys.modules["jax"]
     function = jax.custom_jvp(jax.numpy.exp)
     function.defjvps(lambda change, result, logs: change * (result + 1e-200 * (logs == -np.inf)))
     return function

@@ -1,15 +1,14 @@
 """Named axes. Every array keeps its axes sorted, shortest first, so that any two line up."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import prod
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grice import limits
-from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace
 from grice.maths.tape import step
 
@@ -19,7 +18,7 @@ class Axis(NamedTuple):
     name: str
 
 
-Axes: TypeAlias = tuple[Axis, ...]
+type Axes = tuple[Axis, ...]
 
 SMALL = 8192
 """Up to this many numbers, the count of array operations matters more than their length."""
@@ -116,7 +115,7 @@ class Coding:
     def __reduce__(self) -> tuple[Any, ...]:
         return Coding, (self.axis, self.parents, self.codes)
 
-    @lazy
+    @cached_property
     def graph(self) -> tuple[Axes, Array]:
         """This axis with its parents, and the sorted flat places at which they agree."""
         axes = union([self.parents, [self.axis]])

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, reduce
 from string import ascii_letters
-from typing import Any, TypeVar
+from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -13,8 +14,6 @@ from grice.maths.axes import Axes, align, among, fill, reorder, shape, size, wit
 from grice.maths.buffers import empty
 from grice.maths.libraries import FUSED
 from grice.maths.tape import step
-
-T = TypeVar("T")
 
 BLOCK = 1 << 16
 """How many numbers fit the processor's cache."""
@@ -169,7 +168,7 @@ def _blocks(part: range, length: int) -> list[slice]:
     return [slice(start, min(start + length, part.stop)) for start in part[::length]]
 
 
-def in_parallel(run: Callable[[range], T], length: int, work: float) -> list[T]:
+def in_parallel[T](run: Callable[[range], T], length: int, work: float) -> list[T]:
     """The results of `run` on a few ranges that make up a length, if the work repays threads."""
     count = max(min(_threads(), length, int(work) // (8 * BLOCK)), 1)
     first, *rest = (range(length * at // count, length * (at + 1) // count) for at in range(count))
@@ -198,6 +197,4 @@ def _threads() -> int:
 @cache
 def _pool(process: int) -> Any:
     """Each process has its own, since threads do not survive a fork."""
-    from concurrent.futures import ThreadPoolExecutor
-
     return ThreadPoolExecutor(_threads())

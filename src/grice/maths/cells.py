@@ -6,16 +6,15 @@ unnamed axis in front, for the runs of an arithmetic that computes several versi
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache, wraps
+from functools import cached_property, lru_cache, wraps
 from itertools import count
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from grice import limits
 from grice.errors import GriceError
-from grice.lazy import lazy
 from grice.maths.arrays import Array, is_jax, namespace, spread, take
 from grice.maths.axes import (
     SMALL,
@@ -33,13 +32,11 @@ from grice.maths.axes import (
 )
 from grice.maths.groups import Groups, Segments
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 _SPARSE = 8
 """A large table is stored by its entries if at most one cell in so many is positive."""
 
 _serials = count()
-_interned: "WeakValueDictionary[Hashable, Any]" = WeakValueDictionary()
+_interned: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
 class Structure:
@@ -52,7 +49,7 @@ class Structure:
         self.memory: dict[Hashable, Any] = {}
 
 
-def remembered(function: F) -> F:
+def remembered[F: Callable[..., Any]](function: F) -> F:
     """Keep each result on the newest structure among the arguments, so that it goes with that."""
 
     @wraps(function)
@@ -85,7 +82,7 @@ class Cells(Structure):
         if not self.sparse:
             self.serial = -1  # these last for ever, so they must not hold on to the others
 
-    def take(self, source: "Cells", array: Array) -> Array:
+    def take(self, source: Cells, array: Array) -> Array:
         """An array on other cells, laid out to broadcast on these. It is 0 where it has no cell."""
         if source is self:
             return array
@@ -117,7 +114,7 @@ class Cells(Structure):
             total += self._positions[axis] * size(target[target.index(axis) + 1 :])
         return total
 
-    @lazy
+    @cached_property
     def _positions(self) -> dict[Axis, Array]:
         positions, rest = {}, self.places
         for axis in reversed(self.axes[1:]):
@@ -126,7 +123,7 @@ class Cells(Structure):
         return positions | dict.fromkeys(self.axes[:1], rest)
 
     @remembered
-    def groups(self, over: Axes) -> tuple["Cells", Groups]:
+    def groups(self, over: Axes) -> tuple[Cells, Groups]:
         """The cells that are left when some axes are summed out, and the groups that make them."""
         kept = without(self.axes, over)
         if not self.sparse:
@@ -146,7 +143,7 @@ class Mask(Structure):
         super().__init__()
         self.cells, self.axes, self.array, self.traced = cells, cells.axes, array, is_jax(array)
 
-    @lazy
+    @cached_property
     def numbers(self) -> Array:
         """Its truth values as floats. XLA would convert them anew for every sum."""
         return self.array if self.array is None or self.traced else self.array * 1.0

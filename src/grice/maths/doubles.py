@@ -10,13 +10,10 @@ from decimal import Context
 from fractions import Fraction
 from functools import cache, partial, wraps
 from math import frexp, prod
-from typing import TypeVar
 
 import numpy as np
 
 from grice.maths.arrays import Array
-
-T = TypeVar("T")
 
 Rows = Sequence[Array]
 
@@ -124,7 +121,7 @@ def log_of(weights: Array) -> Array:
     return add(log(rows), multiply([twos * 1.0], of(_LN2))).reshape(2, *weights.shape)
 
 
-def dot(
+def dot[T](
     total: Callable[..., tuple[T, Array]], numbers: Sequence[Array], terms: int, least: float
 ) -> tuple[T, Array, float]:
     """The `total` of so many terms of one number or of a product of two; and a bound on its error.

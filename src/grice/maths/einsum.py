@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grice.maths.arrays import Array, is_jax, scatter, spread, take, xla
+from grice.maths.arrays import Array, is_jax, scatter, spread, take
 from grice.maths.axes import SMALL, Axes, reorder, shape, size, union, without
 from grice.maths.blocks import BLOCK, contract, product_at
 from grice.maths.cells import Cells, dense, extended, layout, pairs, remembered
 from grice.maths.groups import Segments
 from grice.maths.matrices import SparseMatrix
+lazy from grice.maths import xla
 
 
 class Operand(NamedTuple):
@@ -39,7 +40,7 @@ def einsum(operands: Sequence[Operand], summed: Axes, most: float = np.inf) -> O
         operands[first] = multiply(operands[first], operands.pop(second))
     if _is_traced(operands):
         kept = without(axes, summed)
-        return Operand(dense(kept), xla().contract([(c.axes, x) for c, x in operands], kept))
+        return Operand(dense(kept), xla.contract([(c.axes, x) for c, x in operands], kept))
     if one_pass:
         runs = [
             contract([(cells.axes, x[run % len(x)]) for cells, x in operands], axes, summed, most)

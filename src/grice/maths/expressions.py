@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import count
 from math import exp, fsum, inf, log
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -19,15 +19,15 @@ from grice import limits
 from grice.maths.arithmetic import Exhausted
 from grice.maths.factoring import FACTORED, coprime, factors, multiplied, whole_powers
 
-Kind: TypeAlias = Literal["parameter", "exp", "log", "softplus", "product", "inverse"]
-Term: TypeAlias = "int | Atom"
+type Kind = Literal["parameter", "exp", "log", "softplus", "product", "inverse"]
+type Term = int | Atom
 """An atom; 1, for the rational part; or a greater whole number, for its logarithm."""
 
 _ONE = fmpq(1)
 _EXPANDED = 16  # terms
 
 _serials = count()
-_atoms: "WeakValueDictionary[Hashable, Atom]" = WeakValueDictionary()
+_atoms: WeakValueDictionary[Hashable, Atom] = WeakValueDictionary()
 
 
 class Atom:
@@ -36,7 +36,7 @@ class Atom:
     `guess` is roughly its value. It serves only to put candidates in a promising order.
     """
 
-    def __init__(self, kind: Kind, arguments: Sequence["Expression"], guess: float) -> None:
+    def __init__(self, kind: Kind, arguments: Sequence[Expression], guess: float) -> None:
         self.kind, self.arguments, self.serial = kind, arguments, next(_serials)
         self.guess = min(max(guess, -1e150), 1e150)
         own = [self] if kind == "parameter" else []
@@ -50,7 +50,7 @@ class Atom:
             self.degree = sum(each.degree for each in arguments) or 1
 
 
-def _atom(kind: Kind, arguments: Sequence["Expression"], guess: float) -> "Expression":
+def _atom(kind: Kind, arguments: Sequence[Expression], guess: float) -> Expression:
     key = (kind, frozenset(Counter([each.key for each in arguments]).items()))
     atom = _atoms.get(key) or _atoms.setdefault(key, Atom(kind, arguments, guess))
     return Expression({atom: _ONE})
@@ -71,13 +71,13 @@ class Expression:
         self._key: Hashable = None
 
     @staticmethod
-    def of(number: Any) -> "Expression":
+    def of(number: Any) -> Expression:
         if type(number) is Expression:
             return number
         return Expression({1: rational(number)} if number else {})
 
     @staticmethod
-    def parameter(guess: float) -> "Expression":
+    def parameter(guess: float) -> Expression:
         return Expression({Atom("parameter", (), guess): _ONE})
 
     @property
@@ -165,7 +165,7 @@ class Expression:
 
     __radd__ = __add__
 
-    def __neg__(self) -> "Expression":
+    def __neg__(self) -> Expression:
         return Expression({term: -coefficient for term, coefficient in self.terms.items()})
 
     def __sub__(self, other: Any) -> Any:
@@ -174,12 +174,12 @@ class Expression:
     def __rsub__(self, other: Any) -> Any:
         return -self + other
 
-    def scaled(self, factor: Any) -> "Expression":
+    def scaled(self, factor: Any) -> Expression:
         if factor == 1:
             return self
         return Expression({term: c * factor for term, c in self.terms.items()} if factor else {})
 
-    def __mul__(self, other: Any) -> "Expression":
+    def __mul__(self, other: Any) -> Expression:
         if type(other) is not Expression:
             return self if other == 1 else self.scaled(rational(other))
         for one, rest in ((self, other), (other, self)):
@@ -194,16 +194,16 @@ class Expression:
 
     __rmul__ = __mul__
 
-    def summands(self) -> list["Expression"]:
+    def summands(self) -> list[Expression]:
         return [Expression({term: coefficient}) for term, coefficient in self.terms.items()]
 
-    def monic(self) -> tuple[Any, "Expression"]:
+    def monic(self) -> tuple[Any, Expression]:
         """A coefficient, and the rest, which is the same for all rational multiples."""
         atoms = self.atoms
         lead = self.terms[max(atoms, key=_serial) if atoms else max(self.terms, key=_serial)]
         return lead, self.scaled(1 / lead)
 
-    def inverse(self) -> "Expression":
+    def inverse(self) -> Expression:
         """1 / x, where x is not 0."""
         lead, rest = self.monic()
         if rest.terms == {1: _ONE}:
@@ -212,7 +212,7 @@ class Expression:
             return (-rest.log()).exp().scaled(1 / lead)
         return _atom("inverse", (rest,), 1 / (rest.guess or 1)).scaled(1 / lead)
 
-    def exp(self) -> "Expression":
+    def exp(self) -> Expression:
         """The whole powers of whole numbers are multiplied out, unless they are too long."""
         logs = {t: c for t, c in self.terms.items() if isinstance(t, int) and t > 1}
         powers, roots = whole_powers(logs)
@@ -228,7 +228,7 @@ class Expression:
                 return atom.arguments[0].scaled(factor)
         return _atom("exp", (exponent,), exp(min(exponent.guess, 300))).scaled(factor)
 
-    def log(self) -> "Expression":
+    def log(self) -> Expression:
         """The logarithm of a positive number."""
         if len(self.terms) > 1 and self.positive:
             logs = [summand.log() for summand in self.summands()]
@@ -246,7 +246,7 @@ class Expression:
             return total([Expression(scale), rest.atoms[0].arguments[0]])
         return total([Expression(scale), _atom("log", (rest,), log(abs(rest.guess) or 1))])
 
-    def reduced(self) -> "Expression":
+    def reduced(self) -> Expression:
         """The same number, with logarithms of coprime numbers only. Those never cancel."""
         logs = {t: c for t, c in self.terms.items() if isinstance(t, int) and t > 1}
         if all(whole < FACTORED for whole in logs):

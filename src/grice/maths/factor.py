@@ -1,13 +1,12 @@
 """Numbers: a table as a product of masks, which hold its zeros, and positive factors."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 
-from grice.lazy import lazy
 from grice.maths.arrays import Array, greatest, is_jax, larger, least, namespace, scalar
 from grice.maths.axes import Axes, Coding, union
 from grice.maths.blocks import exponentials
@@ -29,26 +28,26 @@ class Base:
         if logs is not None:
             self.logs = logs
 
-    @lazy
+    @cached_property
     def logs(self) -> Array:
         logs = namespace(self.weights).log(self.weights)
         return logs if type(self.shift) is float and not self.shift else logs + self.shift
 
-    @lazy
+    @cached_property
     def extremes(self) -> tuple[Array, Array]:
         """The least and the greatest of the stored numbers."""
         return _extremes(self.stored)
 
-    @lazy
+    @cached_property
     def range(self) -> tuple[Array, Array]:
         """The least and the greatest logarithm."""
         return self.extremes if self.weights is None else _in_logs(*self.extremes, self.shift)
 
-    @lazy
-    def unshifted(self) -> "Base":
+    @cached_property
+    def unshifted(self) -> Base:
         return Base(None, self.weights)
 
-    @lazy
+    @cached_property
     def kernel(self) -> tuple[Array, Array]:
         """The numbers as moderate weights, and the logarithm of what to multiply those by."""
         if self.weights is not None:
@@ -94,20 +93,20 @@ class Factor:
     def logs(self) -> Array:
         return self.base.logs if self.has_power(1) else self.base.logs * self.power
 
-    @lazy
+    @cached_property
     def range(self) -> tuple[Array, Array]:
         """The least and the greatest logarithm."""
         return self.base.range if self.has_power(1) else _scaled(*self.base.range, self.power)
 
-    @lazy
+    @cached_property
     def size(self) -> Array:
         low, high = self.range
         return larger(-low, high)
 
-    def reciprocal(self) -> "Factor":
+    def reciprocal(self) -> Factor:
         return self._like(self.cells, self.base, -self.power)
 
-    def unscaled(self) -> "Factor":
+    def unscaled(self) -> Factor:
         """The same up to a constant, which a tower would otherwise raise to ever higher powers."""
         base = self.base
         if base.weights is None or is_jax(base.shift) or not base.shift:
@@ -117,15 +116,15 @@ class Factor:
             self.cells, base.unshifted, self.power, error, self.detail, None, self.relative
         )
 
-    def with_logs(self, logs: Array) -> "Factor":
+    def with_logs(self, logs: Array) -> Factor:
         """The same factor, but for entries that a mask hides."""
         return self._like(self.cells, Base(logs), 1.0)
 
-    def _like(self, cells: Cells, base: Base, power: Array) -> "Factor":
+    def _like(self, cells: Cells, base: Base, power: Array) -> Factor:
         size = vars(self).get("size")
         return Factor(cells, base, power, self.error, self.detail, size, self.relative)
 
-    def moved(self, cells: Cells, stored: Array) -> "Factor":
+    def moved(self, cells: Cells, stored: Array) -> Factor:
         """The same factor, with the stored numbers of its base rearranged."""
         if self.base.weights is None:
             base = Base(stored)
@@ -175,14 +174,14 @@ class Factored(NamedTuple):
         """How far apart its logarithms can be."""
         return sum([factor.range[1] - factor.range[0] for factor in self.factors])
 
-    def times(self, *others: "Factored") -> "Factored":
+    def times(self, *others: Factored) -> Factored:
         masks, factors = self
         for other in others:
             masks += tuple([mask for mask in other.masks if mask not in masks])
             factors += other.factors
         return Factored(masks, factors)
 
-    def split(self, axes: Axes) -> tuple["Factored", "Factored"]:
+    def split(self, axes: Axes) -> tuple[Factored, Factored]:
         """The part that varies along any of the axes, and the rest."""
         apart = set(axes).isdisjoint
         masks = [mask for mask in self.masks if apart(mask.axes)]
@@ -199,7 +198,7 @@ class Factored(NamedTuple):
         """Enough cells to multiply it out on, over its own axes or more."""
         return layout(self.axes if axes is None else axes, *self.cells)
 
-    def substitute(self, coding: Coding) -> "Factored":
+    def substitute(self, coding: Coding) -> Factored:
         """The same numbers, over the axes that `coding` makes one of these from."""
         inside, result = self.split((coding.axis,))
         for mask in inside.masks:

@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 from math import log2, prod
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpq, fmpz
 
 from grice import limits
 from grice.maths.arithmetic import Exhausted
 
-Powers: TypeAlias = dict[Any, Any]
+type Powers = dict[Any, Any]
 """Whole numbers above 1, and the power of each. Those below `FACTORED` are primes."""
 
 FACTORED = 1 << 40

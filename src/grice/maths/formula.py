@@ -49,7 +49,7 @@ class Formula:
     """Whether balls have already proved slow on a game that loads it."""
 
     def __init__(
-        self, operation: Callable[..., Factored], inputs: Sequence[Sequence["Formula"]], axes: Axes
+        self, operation: Callable[..., Factored], inputs: Sequence[Sequence[Formula]], axes: Axes
     ) -> None:
         self.operation, self.inputs, self.axes = operation, inputs, axes
         self.serial = next(_serials)
@@ -72,7 +72,7 @@ class Formula:
     def traced(self) -> bool:
         return self.batch > 0
 
-    def loading(self, numbers: Array) -> "Formula":
+    def loading(self, numbers: Array) -> Formula:
         """The same formula with other numbers, which JAX is not tracing."""
         formula, load = copy(self), self.operation
         assert isinstance(load, partial)
@@ -173,7 +173,7 @@ def _work_out(
     return value
 
 
-_shelf: "OrderedDict[tuple[weakref.ref[Formula], Hashable], int]" = OrderedDict()
+_shelf: OrderedDict[tuple[weakref.ref[Formula], Hashable], int] = OrderedDict()
 _shelf_lock = Lock()
 _shelved = 0
 

@@ -1,14 +1,12 @@
 """The inner loops of `blocks.py`, compiled by Numba. That module has them in plain NumPy too."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit, types
 
 from grice.maths.arrays import Array
-
-F = TypeVar("F")
 
 SUM, ADD, WRITE = range(3)
 """What becomes of a row: it is summed into one entry, added to a row, or written out."""
@@ -19,7 +17,7 @@ _TERMS = tuple(np.cumprod([1, *(1 / np.arange(1, 13))]).tolist())
 _FLOAT = types.float64
 
 
-def _compiled(*arguments: Any, reorder: bool = False) -> Callable[[F], F]:
+def _compiled[F](*arguments: Any, reorder: bool = False) -> Callable[[F], F]:
     flags = {"contract", "reassoc", "nsz"} if reorder else {"contract"}
     compiler = njit(types.void(*arguments), nogil=True, cache=True, fastmath=flags)
     return cast(Callable[[F], F], compiler)

@@ -56,7 +56,7 @@ def total_by(
 ) -> Callable[..., Operand]:
     """The sum by `dot` of some masks times arrays on some cells, as a function of the arrays."""
     operands = [Operand(mask.cells, mask.array) for mask in masks]
-    return lambda *arrays: dot([*operands, *map(Operand, cells, arrays)])
+    return lambda *arrays: dot([*operands, *map(Operand, cells, arrays, strict=True)])
 
 
 def _showing(table: Factored, summed: Axes) -> Cells:

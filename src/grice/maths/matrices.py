@@ -1,11 +1,11 @@
 """A sparse matrix of floats times a dense one: by SciPy, once that repays its loading."""
 
 from copy import copy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.groups import Segments
 from grice.maths.libraries import SPARSE
@@ -44,11 +44,11 @@ class SparseMatrix:
         members = np.split(order, rows.codes[order].searchsorted(np.arange(1, rows.count)))
         return np.array([entries[own] @ table[columns[own]] for own in members])
 
-    @lazy
+    @cached_property
     def _ones(self) -> Array:
         return np.ones((1, len(self._columns)))
 
-    @lazy
+    @cached_property
     def _pattern(self) -> Any:
         places, shape = (self._rows.codes, self._columns), (self._rows.count, self._width)
         return SPARSE.load_if_repaid().coo_array((self._ones[0], places), shape)

@@ -24,7 +24,7 @@ class Perturbed(Arithmetic):
 
     _NOISE = 32 * ROUNDING
 
-    def __init__(self, ties: bool, large: bool = False) -> None:
+    def __init__(self, ties: bool) -> None:
         super().__init__(ties)
         self._random = np.random.default_rng(0)
 

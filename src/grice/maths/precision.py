@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from grice import limits
 from grice.errors import PrecisionError
@@ -17,26 +17,24 @@ from grice.maths.extended import Extended
 from grice.maths.factor import Factored
 from grice.maths.formula import Formula, ancestors, evaluate
 from grice.maths.perturbed import Perturbed
-
-T = TypeVar("T")
+lazy from grice.maths.balls import Balls
+lazy from grice.maths.symbolic import exactly
 
 _MOST_BITS = 1 << 17
 
 
-def certified(product: Sequence[Formula], read: Callable[[Arithmetic, Factored], T]) -> T:
+def certified[T](product: Sequence[Formula], read: Callable[[Arithmetic, Factored], T]) -> T:
     """What `read` makes of a product, on the quickest arithmetic that has no doubt about it."""
     ties = any(formula.ties for formula in product)
     digits = max([formula.digits for formula in product], default=0)
     if digits == inf:
-        from grice.maths.symbolic import exactly
-
         return exactly(product, read)
     new_answer()
     for arithmetic in _arithmetics(product, ties, int(digits)):
         try:
             with arithmetic.scope():
                 return read(arithmetic, evaluate(arithmetic, product))
-        except (Doubt, Exhausted):
+        except Doubt, Exhausted:
             continue
     raise _refusal(product)
 
@@ -96,8 +94,6 @@ class _Known:
 
 
 def _balls(ties: bool, digits: int) -> Iterator[Arithmetic]:
-    from grice.maths.balls import Balls
-
     bits, spent = 1 << max(4 * digits, 255).bit_length(), 0.0
     while bits <= _MOST_BITS + 8 * digits and spent <= limits.precision:
         balls = Balls(ties, bits, digits, spent)

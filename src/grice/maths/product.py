@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from grice.lazy import Recalls
 from grice.maths import algebra, exact, reading
 from grice.maths.arrays import Array, in_batch, is_jax, runs_in
 from grice.maths.axes import (
@@ -29,6 +28,7 @@ from grice.maths.axes import (
 )
 from grice.maths.factor import Factored
 from grice.maths.formula import Formula, ancestors
+from grice.recalls import Recalls
 
 _WHOLE = 1 << 18
 """Up to this size, reading one row from a whole table is quicker than working it out alone."""
@@ -49,24 +49,24 @@ class Product(Recalls):
         self.axes = terms[0].axes if len(terms) == 1 else union([term.axes for term in terms])
 
     @staticmethod
-    def of(axes: Sequence[Axis], weights: Array, places: Array = None) -> "Product":
+    def of(axes: Sequence[Axis], weights: Array, places: Array = None) -> Product:
         """From weights or truth values, over axes in any order, or at sorted flat `places`."""
         return _leaf(axes, weights, places, False)
 
     @staticmethod
-    def from_log(axes: Sequence[Axis], logs: Array, places: Array = None) -> "Product":
+    def from_log(axes: Sequence[Axis], logs: Array, places: Array = None) -> Product:
         """From logarithms, or from the terms of a utility."""
         return _leaf(axes, logs, places, True)
 
     @staticmethod
-    def exponent(numbers: Array, axes: Axes = ()) -> "Product":
+    def exponent(numbers: Array, axes: Axes = ()) -> Product:
         """Finite numbers, to serve as a power, a weight or an α."""
         numbers = numbers if is_jax(numbers) else np.asarray(numbers)
         formula = Formula(partial(algebra.load_exponent, axes, numbers), (), axes)
         return Product([_holding(formula, numbers)])
 
     @staticmethod
-    def mark(digits: float, suspects: Sequence[tuple[str, str]] = ()) -> "Product":
+    def mark(digits: float, suspects: Sequence[tuple[str, str]] = ()) -> Product:
         """The number 1. What is made from it is `exact`: to so many digits, or, at ∞, wholly."""
         formula = Formula(algebra.one, (), ())
         formula.digits, formula.suspects = digits, suspects
@@ -74,29 +74,27 @@ class Product(Recalls):
         return Product([formula])
 
     @staticmethod
-    def concatenate(pieces: Sequence[tuple[Axis, "Product"]], axis: Axis) -> "Product":
+    def concatenate(pieces: Sequence[tuple[Axis, Product]], axis: Axis) -> Product:
         """Products laid end to end along a new axis, which takes the place of each one's own."""
         axes = union([*(without(piece.axes, [own]) for own, piece in pieces), [axis]])
         operation = partial(algebra.concatenate, axes, axis, [own for own, _ in pieces])
         return Product([Formula(operation, [piece.terms for _, piece in pieces], axes)])
 
     @staticmethod
-    def interleave(
-        pieces: Sequence[tuple[Axis, "Product"]], places: Array, axis: Axis
-    ) -> "Product":
+    def interleave(pieces: Sequence[tuple[Axis, Product]], places: Array, axis: Axis) -> Product:
         """The same, with their entries, in order, moved to those places on the new axis."""
         joined = Axis(axis.size, f"{axis.name}, piece by piece")
         order = Coding(joined, (axis,), np.argsort(places))
         return Product.concatenate(pieces, joined).substitute(order)
 
     @staticmethod
-    def stack(products: Sequence["Product"], axis: Axis) -> "Product":
+    def stack(products: Sequence[Product], axis: Axis) -> Product:
         """One product at each position of a new axis."""
         own = Axis(1, "the one product")
         return Product.concatenate([(own, product) for product in products], axis)
 
     @staticmethod
-    def add(products: Sequence["Product"]) -> "Product":
+    def add(products: Sequence[Product]) -> Product:
         """The sum of products, entry by entry."""
         if len(products) == 1:
             return products[0]
@@ -131,13 +129,13 @@ class Product(Recalls):
         return any(term.digits for term in self.terms)
 
     @property
-    def marks(self) -> "Product":
+    def marks(self) -> Product:
         """The number 1, as exact as this product is."""
         mark = Product.mark(max([term.digits for term in self.terms], default=0))
         mark.terms[0].runs = frozenset().union(*[term.runs for term in self.terms])
         return mark
 
-    def __mul__(self, other: "Product") -> "Product":
+    def __mul__(self, other: Product) -> Product:
         if self.trivial or other.trivial:
             return self if other.trivial else other
         return Product(self.terms + other.terms)
@@ -147,12 +145,12 @@ class Product(Recalls):
         return _restore, (ancestors(self.terms), self.terms)
 
     @property
-    def support(self) -> "Product":
+    def support(self) -> Product:
         """1 where the product is positive, and 0 elsewhere."""
         terms = [term for term in self.terms if not term.positive]
         return Product([term if term.boolean else _support(Product([term])) for term in terms])
 
-    def complement(self, within: "Product | None" = None) -> "Product":
+    def complement(self, within: Product | None = None) -> Product:
         """1 where the product is 0 and another, if given, is not; 0 elsewhere."""
         within = within or Product()
         axes = union([self.axes, within.axes])
@@ -160,19 +158,19 @@ class Product(Recalls):
         formula.positive, formula.boolean = False, True
         return Product([formula])
 
-    def reciprocal(self) -> "Product":
+    def reciprocal(self) -> Product:
         """1/x, with 1/0 taken as 0."""
         return self._each(algebra.reciprocal)
 
-    def weighed(self, weight: "Product") -> "Product":
+    def weighed(self, weight: Product) -> Product:
         """A utility times an `exponent`. Where that is 0 so is the result, even for −∞."""
         return self._each(algebra.weigh, weight)
 
-    def linear(self) -> "Product":
+    def linear(self) -> Product:
         """Probabilities themselves as a utility."""
         return _apply(algebra.linear, (), self)
 
-    def select(self, index: Mapping[Axis, int]) -> "Product":
+    def select(self, index: Mapping[Axis, int]) -> Product:
         """The slice at the given positions."""
         if not index:
             return self
@@ -184,7 +182,7 @@ class Product(Recalls):
             terms[-1].boolean = term.boolean
         return Product(terms)
 
-    def substitute(self, coding: Coding) -> "Product":
+    def substitute(self, coding: Coding) -> Product:
         """The same numbers, over the axes that `coding` makes one of these from."""
         terms = list(self.terms)
         for at, term in enumerate(terms):
@@ -194,7 +192,7 @@ class Product(Recalls):
                 terms[at].coding, terms[at].boolean = coding, term.boolean
         return Product(terms)
 
-    def split(self, axes: Collection[Axis]) -> tuple["Product", "Product"]:
+    def split(self, axes: Collection[Axis]) -> tuple[Product, Product]:
         """The terms that vary along any of the axes, and the others."""
         apart = set(axes).isdisjoint
         inside = [term for term in self.terms if not apart(term.axes)]
@@ -202,16 +200,16 @@ class Product(Recalls):
             return self, Product()
         return Product(inside), Product([term for term in self.terms if apart(term.axes)])
 
-    def sum(self, over: Collection[Axis]) -> "Product":
+    def sum(self, over: Collection[Axis]) -> Product:
         """Sum out some axes."""
         return self._reduce(algebra.add_up, union([over]))
 
-    def anywhere(self, over: Collection[Axis]) -> "Product":
+    def anywhere(self, over: Collection[Axis]) -> Product:
         """1 where the product is positive at some point of some axes, and 0 elsewhere."""
         support = self.support
         return support._reduce(algebra.anywhere, among(support.axes, tuple(over)))
 
-    def _reduce(self, operation: Callable[..., Factored], over: Axes) -> "Product":
+    def _reduce(self, operation: Callable[..., Factored], over: Axes) -> Product:
         """Terms that share none of the axes are reduced apart."""
         product = self
         while over:
@@ -226,7 +224,7 @@ class Product(Recalls):
             )
         return product
 
-    def _reduce_linked(self, operation: Callable[..., Factored], over: Axes) -> "Product":
+    def _reduce_linked(self, operation: Callable[..., Factored], over: Axes) -> Product:
         """Rows that a large substitution would repeat are taken once, weighted by their repeats."""
         for term in self.terms:
             coding = term.coding
@@ -238,17 +236,17 @@ class Product(Recalls):
         formula.boolean = operation is algebra.anywhere
         return Product([formula])
 
-    def along(self, coding: Coding) -> "Product":
+    def along(self, coding: Coding) -> Product:
         """The product with one more axis, off whose coded positions it is 0."""
         axes, places = coding.graph
         sources = Product([term.below[0] if term.coding is coding else term for term in self.terms])
         return sources * Product.of(axes, np.ones(len(places), bool), places)
 
-    def keep(self, axes: Collection[Axis]) -> "Product":
+    def keep(self, axes: Collection[Axis]) -> Product:
         """Sum out every other axis, up to a constant."""
         return self.sum(without(self.axes, axes))
 
-    def normalise(self, over: Collection[Axis], level: int | None = None) -> "Product":
+    def normalise(self, over: Collection[Axis], level: int | None = None) -> Product:
         """Divide by the sum over some axes. Where that is 0, the result is 0.
 
         The result is a distribution of the agent at that `level`, if one is given.
@@ -261,8 +259,8 @@ class Product(Recalls):
         return normalised * outside._zeros()
 
     def choose(
-        self, over: Axes, alpha: "Product | None", salience: "Product", level: int | None = None
-    ) -> "Product":
+        self, over: Axes, alpha: Product | None, salience: Product, level: int | None = None
+    ) -> Product:
         """P(option) ∝ salience · exp(α · utility); with no α, its limit, which maximises."""
         inside, outside = self.split(over)
         if alpha is None:
@@ -272,16 +270,16 @@ class Product(Recalls):
         choices = _apply(operation, over, *inputs, level=level, whole=True, ties=alpha is None)
         return choices * outside._zeros()
 
-    def _zeros(self) -> "Product":
+    def _zeros(self) -> Product:
         """The support as a single term, so that terms do not pile up from level to level."""
         support = self.support
         return Product([_support(support)]) if len(support.terms) > 1 else support
 
-    def as_credence(self, over: Axes) -> "Product":
+    def as_credence(self, over: Axes) -> Product:
         """Normalised over some axes, and made ready for `expect`."""
         return _apply(partial(algebra.multiply_out, over), over, self.normalise(over))
 
-    def expect(self, credence: "Product", over: Axes) -> "Product":
+    def expect(self, credence: Product, over: Axes) -> Product:
         """A utility's expectation, under what `as_credence` gave for the same axes."""
         return _apply(partial(algebra.expectation, over), over, self, credence, drops=True)
 
@@ -334,9 +332,7 @@ class Product(Recalls):
         logs = product.logs(union([named]), over if index.keys().isdisjoint(over) else ())
         return reorder(logs, union([named]), named)
 
-    def cut(
-        self, index: Mapping[Axis, Array], axes: Sequence[Axis]
-    ) -> tuple["Product", list[Axis]]:
+    def cut(self, index: Mapping[Axis, Array], axes: Sequence[Axis]) -> tuple[Product, list[Axis]]:
         """The product at some positions on some axes, and what becomes of each of `axes`."""
         short = {axis: Axis(len(positions), axis.name) for axis, positions in index.items()}
         product = self
@@ -344,7 +340,7 @@ class Product(Recalls):
             product = product.substitute(Coding(axis, (short[axis],), positions))
         return product, [short.get(axis, axis) for axis in axes]
 
-    def flattened(self, axes: Sequence[Axis], axis: Axis, places: Array = None) -> "Product":
+    def flattened(self, axes: Sequence[Axis], axis: Axis, places: Array = None) -> Product:
         """The same numbers along one new axis: all of them, or those at some flat `places`."""
         places = np.arange(axis.size) if places is None else places
         product, sizes = self, [each.size for each in axes]
@@ -353,7 +349,7 @@ class Product(Recalls):
         return product
 
     def row(
-        self, index: Mapping[Axis, int], over: Axes, alone: Callable[[], "Product"] | None = None
+        self, index: Mapping[Axis, int], over: Axes, alone: Callable[[], Product] | None = None
     ) -> Array:
         """The logarithms of one of the distributions `over` some axes.
 
@@ -370,7 +366,7 @@ class Product(Recalls):
             whole = self._whole = (axes, over), self.logs(axes, over)
         return whole[1]
 
-    def _each(self, operation: Callable[..., Factored], *others: "Product") -> "Product":
+    def _each(self, operation: Callable[..., Factored], *others: Product) -> Product:
         each = [_apply(operation, (), Product([term]), *others) for term in self.terms]
         return Product([term for product in each for term in product.terms])
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from grice.maths import logspace
 from grice.maths.arithmetic import Arithmetic
-from grice.maths.arrays import Array, blank, is_jax, xla
+from grice.maths.arrays import Array, blank, is_jax
 from grice.maths.axes import SMALL, Axes, reorder, size, union
 from grice.maths.cells import Mask, concrete, dense, holds, remembered
 from grice.maths.contraction import RANGE, kernels
@@ -20,6 +20,7 @@ from grice.maths.logsums import masked, total
 from grice.maths.precision import certified
 from grice.maths.supports import any_out
 from grice.maths.traced import Traced, on_jax, trusted
+lazy from grice.maths import xla
 
 
 def logs(product: Sequence[Formula], axes: Axes, over: Axes) -> Array:
@@ -33,7 +34,7 @@ def probabilities(product: Sequence[Formula], axes: Axes, over: Axes) -> Array:
     """The numbers, over axes in any order, with NaN in a distribution `over` some that is empty."""
     own = union([axes])
     if any(formula.traced for formula in product):  # XLA is slow to transpose, and NumPy need not
-        numbers = xla().exp(trusted(product, partial(_logs, axes)))
+        numbers = xla.exp(trusted(product, partial(_logs, axes)))
         return _blanked(numbers, axes, _blanks(over, *_masks(product)))
     return reorder(certified(product, partial(_probabilities, own, over)), own, axes)
 
@@ -62,7 +63,7 @@ def _logs(axes: Axes, arithmetic: Arithmetic, table: Factored) -> Array:
     cells = cells if cells.sparse else target
     if isinstance(arithmetic, Traced) and table.factors and not cells.sparse:
         arithmetic.check(arithmetic.error(table), arithmetic.tolerance)
-        parts = [xla().contract([(factor.axes, factor.logs)], axes) for factor in table.factors]
+        parts = [xla.contract([(factor.axes, factor.logs)], axes) for factor in table.factors]
         return masked(reduce(add, parts), target, table.masks)[0]
     if (numbers := arithmetic.accurate(table, cells)) is None:
         whole = total(arithmetic, table.factors, cells)

@@ -1,7 +1,7 @@
 """The arithmetic with no rounding, for answers in fractions and for claims about parameters."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from grice.maths.logspace import IMPOSSIBLE, LARGEST
 from grice.maths.meant import meant
 from grice.maths.taylor import Bounds, difference
 from grice.maths.unknown import Unknown
-
-T = TypeVar("T")
 
 _STEPS = 8  # an operation on expressions takes as long as so many on short balls
 _BITS = (64, 256, 1024, 4096, 16_384, 65_536)
@@ -219,7 +217,7 @@ def _each(function: Callable[[Any], Any], array: Array) -> Array:
     return np.frompyfunc(function, 1, 1)(array)
 
 
-def exactly(product: Sequence[Formula], read: Callable[[Arithmetic, Factored], T]) -> T:
+def exactly[T](product: Sequence[Formula], read: Callable[[Arithmetic, Factored], T]) -> T:
     """What `read` makes of a product, with no rounding."""
     runs = frozenset().union(*[formula.runs for formula in product])
     for run in runs:

@@ -7,11 +7,9 @@ depends on them is checked again, so a repetition does exactly what the code wou
 import operator
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial, wraps
-from typing import Any, NoReturn, TypeVar, cast
+from typing import Any, NoReturn, cast
 
 import numpy as np
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _LARGE = 1 << 13
 _MOST_STEPS = 20_000  # beyond that, compiling a tape takes too long
@@ -23,7 +21,7 @@ _METHODS = frozenset(
     | {"ravel", "reshape", "swapaxes", "take", "transpose"}
 )
 
-_recording: list["Tape"] = []
+_recording: list[Tape] = []
 
 
 class Unrepeatable(Exception):
@@ -69,7 +67,7 @@ class Tape:
                 self._known[call] = result
         return result
 
-    def _taped(self, argument: Any) -> "Taped":
+    def _taped(self, argument: Any) -> Taped:
         if type(argument) is Taped:
             return argument
         if _tape_of(argument):
@@ -80,7 +78,7 @@ class Tape:
             self._constants[name], self._known[key] = argument, Taped(self, name, argument)
         return self._known[key]
 
-    def _compiled(self, given: Sequence["Taped"], result: str) -> Callable[..., Any]:
+    def _compiled(self, given: Sequence[Taped], result: str) -> Callable[..., Any]:
         """The steps that the result or a branch needs. A value goes after its last use."""
         needed, lines = {result}, [f"return {result}"]
         for at, (call, names) in reversed(list(enumerate(self._steps))):
@@ -155,7 +153,7 @@ for _name in "lt", "le", "eq", "ne", "ge", "gt", "neg", "abs", "invert":
     _define(_name)
 
 
-def step(function: F) -> F:
+def step[F: Callable[..., Any]](function: F) -> F:
     """Let a tape take a pure function as one step. Its result's shape must not vary."""
 
     @wraps(function)

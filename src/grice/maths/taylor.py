@@ -8,17 +8,17 @@ each level of a tower would widen them many times over. A polynomial remembers i
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import factorial
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import arb, arb_poly, fmpq
 
 from grice.maths.balls import precision
 from grice.maths.expressions import Atom, Expression, Term, needed, rational
 
-Box: TypeAlias = Mapping[Atom, tuple[Fraction, Fraction]]
+type Box = Mapping[Atom, tuple[Fraction, Fraction]]
 """The least and the greatest value of each parameter."""
 
-Model: TypeAlias = Any
+type Model = Any
 
 SIGNS = frozenset([-1, 0, 1])
 

@@ -1,6 +1,5 @@
 """Formulas under JAX. Traced code cannot start again with more digits, so it answers NaN."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,6 +8,7 @@ from operator import mul, or_
 from typing import Any
 
 import numpy as np
+lazy import jax
 
 from grice.errors import GriceError
 from grice.maths.arithmetic import Arithmetic, Doubt
@@ -73,7 +73,7 @@ def trusted(product: Sequence[Formula], read: Read) -> Array:
         formula.notes[arithmetic.key] for formula in formulas if arithmetic.key in formula.notes
     ]
     doubts = [*arithmetic.doubts, *(doubt for doubts, _ in notes for doubt in doubts)]
-    xp = sys.modules["jax"].numpy
+    xp = jax.numpy
 
     def lost() -> Array:
         found = constant(read(arithmetic, table))  # again, so that the result need not be stored
@@ -88,7 +88,7 @@ def trusted(product: Sequence[Formula], read: Read) -> Array:
 
 def _perturbed(product: Sequence[Formula], read: Read) -> Array:
     """The logarithms by compiled, perturbed runs; NaN if those are in doubt."""
-    perturbed = Perturbed(any(formula.ties for formula in product), large=False)
+    perturbed = Perturbed(any(formula.ties for formula in product))
     try:
         with perturbed.scope():
             logs = read(perturbed, evaluate(perturbed, product, keep=False))
@@ -99,7 +99,6 @@ def _perturbed(product: Sequence[Formula], read: Read) -> Array:
 
 def _on_host(product: Sequence[Formula], read: Read, like: Array) -> Array:
     """The logarithms as NumPy finds them, or NaN. Compiled runs would claim their memory always."""
-    jax = sys.modules["jax"]
     leaves = [formula for formula in ancestors(product) if formula.traced and not formula.inputs]
 
     def answer(*arguments: Array) -> Array:
@@ -108,7 +107,7 @@ def _on_host(product: Sequence[Formula], read: Read, like: Array) -> Array:
         copies = {leaf: leaf.loading(x) for leaf, x in zip(leaves, arrays, strict=True)}
         try:
             logs = certified(rewritten(product, copies), read)
-        except (GriceError, ValueError):  # among them, numbers that are NaN
+        except GriceError, ValueError:  # among them, numbers that are NaN
             logs = np.full(shape.shape[:-1], np.nan)
         return np.array(logs, np.float64, order="C")[..., None].view(np.uint32)
 
@@ -139,8 +138,6 @@ def at_edges(result: Array, weights: Sequence[Array]) -> Array:
 
 @cache
 def _edge() -> Any:
-    import jax
-
     @jax.custom_jvp
     def zero(weights: Array) -> Array:
         return jax.numpy.zeros(())

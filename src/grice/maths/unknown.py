@@ -39,10 +39,10 @@ def as_written(number: Any) -> Fraction:
     return Fraction(number) if exact else meant(float(number), False, 0.0).fraction
 
 
-def _binary(operation: Callable[["Unknown", Any], Any]) -> Callable[["Unknown", Any], Any]:
+def _binary(operation: Callable[[Unknown, Any], Any]) -> Callable[[Unknown, Any], Any]:
     """An operation whose other side is an `Unknown` too, unless it is ±∞ or NaN."""
 
-    def method(self: "Unknown", other: Any) -> Any:
+    def method(self: Unknown, other: Any) -> Any:
         self.run.check()
         self.run.spend(10)
         if isinstance(other, Unknown):
@@ -59,8 +59,8 @@ def _binary(operation: Callable[["Unknown", Any], Any]) -> Callable[["Unknown", 
     return method
 
 
-def _comparison(*signs: int) -> Callable[["Unknown", Any], Any]:
-    def compare(self: "Unknown", other: Any) -> Any:
+def _comparison(*signs: int) -> Callable[[Unknown, Any], Any]:
+    def compare(self: Unknown, other: Any) -> Any:
         if isinstance(other, Unknown):
             return self.run.ask(self.expression - other.expression, signs)
         return signs == (-1, 1) if isnan(other) else (-1 if other == inf else 1) in signs
@@ -68,11 +68,11 @@ def _comparison(*signs: int) -> Callable[["Unknown", Any], Any]:
     return _binary(compare)
 
 
-def _add(self: "Unknown", other: Any) -> Any:
+def _add(self: Unknown, other: Any) -> Any:
     return self._like(self.expression + other.expression) if isinstance(other, Unknown) else other
 
 
-def _multiply(self: "Unknown", other: Any) -> Any:
+def _multiply(self: Unknown, other: Any) -> Any:
     if isinstance(other, Unknown):
         return self._like(self.expression * other.expression)
     return other if self > 0 else -other if self < 0 else nan
@@ -106,7 +106,7 @@ class Unknown(Symbol):
     def __init__(self, expression: Expression, run: Run) -> None:
         self.expression, self.run = expression, run
 
-    def _like(self, expression: Expression) -> "Unknown":
+    def _like(self, expression: Expression) -> Unknown:
         return Unknown(expression, self.run)
 
     __add__ = __radd__ = _binary(_add)
@@ -124,13 +124,13 @@ class Unknown(Symbol):
     def __bool__(self) -> bool:
         return bool(self != 0)
 
-    def __neg__(self) -> "Unknown":
+    def __neg__(self) -> Unknown:
         return self._like(-self.expression)
 
-    def __pos__(self) -> "Unknown":
+    def __pos__(self) -> Unknown:
         return self
 
-    def __abs__(self) -> "Unknown":
+    def __abs__(self) -> Unknown:
         return self if self >= 0 else -self
 
     # NumPy's functions call the methods of the same names.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from grice.maths.arithmetic import Arithmetic
 from grice.maths.arrays import Array
@@ -13,8 +13,6 @@ from grice.maths.factor import Factored
 from grice.maths.formula import Formula, rewritten
 from grice.maths.product import Product
 from grice.maths.tape import Tape, Unrepeatable
-
-T = TypeVar("T")
 
 _VANISHES = attrgetter("vanishes")
 _REPLAYS = 6
@@ -88,7 +86,7 @@ class Variation:
         plan.misses += 1
         return read(Product(self.terms(product)), *arguments)
 
-    def zeros(self, product: Product, read: Callable[..., T], *arguments: Any) -> T:
+    def zeros[T](self, product: Product, read: Callable[..., T], *arguments: Any) -> T:
         """The same for a method that looks only at the zeros, which all variations share."""
         return product.recall(
             (read, *arguments),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -16,7 +16,6 @@ from grice.language.semantics import Model
 from grice.language.sentence import Sentence, as_sentence, as_sentences
 from grice.language.states import as_states
 from grice.language.structure import Position, Scales, compose, positions, variants
-from grice.lazy import lazy
 from grice.neogricean.minimal import Exclusion
 from grice.probability.domain import Domain
 
@@ -155,13 +154,13 @@ class _Rivalry:
     def rivals(self) -> list[Sentence]:
         return self._exhaustified
 
-    @lazy
+    @cached_property
     def _exclusion(self) -> Exclusion:
         return Exclusion(self._truth)
 
-    @lazy
+    @cached_property
     def _exhaustified(self) -> list[Sentence]:
-        return list(map(self.exhaustify, self._sentences, self._truth))
+        return list(map(self.exhaustify, self._sentences, self._truth, strict=True))
 
 
 class _Exhaustified(Sentence):

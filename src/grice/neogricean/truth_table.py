@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from grice.language.states import as_set
 from grice.probability.domain import Domain
 from grice.probability.table import Table
 
-Meanings: TypeAlias = Mapping[Any, Any] | Game | Table
-Alternatives: TypeAlias = Mapping[Any, Iterable[Any]] | None
+type Meanings = Mapping[Any, Any] | Game | Table
+type Alternatives = Mapping[Any, Iterable[Any]] | None
 
 _ROUNDING = 1e-12
 

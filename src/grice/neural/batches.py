@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +11,9 @@ from grice.errors import GriceError, brief
 from grice.neural.loading import overflow, torch
 from grice.probability.domain import Domain
 from grice.probability.values import Value
+lazy from grice.analysis.progress import ProgressBar
 
-K = TypeVar("K", bound=Hashable)
-T = TypeVar("T")
-R = TypeVar("R")
-
-Texts: TypeAlias = Mapping[Any, str] | Iterable[str]
+type Texts = Mapping[Any, str] | Iterable[str]
 """A dict from labels to texts, or texts that are their own labels."""
 
 TOKENS = 2048
@@ -40,7 +37,7 @@ def check_pairs(utterances: Sequence[str], states: Sequence[str]) -> None:
     limits.check("values", "This table of a model's scores", sizes, "Score fewer at a time")
 
 
-def in_batches(
+def in_batches[T, R](
     run: Callable[[list[T]], Iterable[R]],
     jobs: Sequence[T],
     shape: Callable[[T], tuple[int, int]],
@@ -48,8 +45,6 @@ def in_batches(
     tokens: int = TOKENS,
 ) -> list[R]:
     """What `run` gives for each job. A job's `shape` is its number of rows and their length."""
-    from grice.analysis.progress import ProgressBar
-
     results: dict[int, R] = {}
     with closing(ProgressBar(len(jobs), progress, "Running the model")) as bar:
         for batch in _batches([shape(job) for job in jobs], tokens):
@@ -72,7 +67,9 @@ def _batches(shapes: Sequence[tuple[int, int]], tokens: int) -> Iterator[list[in
         yield batch
 
 
-def recall(memory: dict[K, R], keys: Sequence[K], find: Callable[[list[K]], list[R]]) -> list[R]:
+def recall[K: Hashable, R](
+    memory: dict[K, R], keys: Sequence[K], find: Callable[[list[K]], list[R]]
+) -> list[R]:
     """The numbers for each key. Those that are not in `memory` are found together, and kept."""
     if len(memory) > limits.values:
         memory.clear()

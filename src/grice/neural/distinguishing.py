@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from grice import limits
 from grice.errors import GriceError, brief, check_whole
@@ -86,8 +87,6 @@ def _checked(texts: list[Any]) -> list[str]:
 
 def _most_alike(texts: Sequence[str], count: int) -> list[list[int]]:
     """For each text, the positions of the others with the nearest tf–idf vectors, by cosine."""
-    from scipy.sparse import csr_array
-
     column: dict[str, int] = {}
     counts = [Counter(re.findall(r"\w+|\S", text.casefold())) for text in texts]
     cells = [

@@ -256,7 +256,8 @@ class LanguageModel(Pretrained):
                 processors.append(keeping_to(quotations, start))
             said = self._runner.generate(rows, processors, length, beams)[::states]
             return map(
-                self.tokens.text, map(Quotation.whole, quotations, said) if quotations else said
+                self.tokens.text,
+                map(Quotation.whole, quotations, said, strict=False) if quotations else said,
             )
 
         def shape(group: _Group) -> tuple[int, int]:

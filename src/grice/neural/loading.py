@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from grice.errors import GriceError, brief, check_choice, listed, require
 
-Source: TypeAlias = str | PathLike[str]
+type Source = str | PathLike[str]
 
 _DTYPES = ("float16", "bfloat16", "float32", "float64")
 _UNSTATED = 10**9  # a tokenizer that states no greatest length gives a number above this

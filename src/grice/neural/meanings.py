@@ -137,7 +137,7 @@ class Embedding(_Encoder):
         find = transformers().utils.cached_file
         try:
             return json.loads(read_bytes(Path(find(self.network.name_or_path, name))))
-        except (OSError, TypeError, ValueError):
+        except OSError, TypeError, ValueError:
             return None
 
     def _read(self, output: Any, mask: Any) -> Any:

@@ -1,22 +1,22 @@
 """Running a language model on a batch of tokens. A prompt that comes again is read once."""
 
-import inspect
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from grice.neural.batches import padded
 from grice.neural.loading import torch, transformers
 from grice.neural.tokens import Tokens
 from grice.probability.domain import Domain
+from grice.probability.functions import read_signature
 
-Pair: TypeAlias = tuple[list[int], list[int]]
+type Pair = tuple[list[int], list[int]]
 """The tokens of a prompt and of an utterance."""
 
 
 class Runner:
     def __init__(self, network: Any, tokens: Tokens) -> None:
         self._network, self._tokens = network, tokens
-        self._takes = set(inspect.signature(network.forward).parameters)
+        self._takes = set(read_signature(network.forward).parameters)
         self._resumes = self._takes >= {"position_ids", "past_key_values"}
 
     def predictions(self, batch: Sequence[Pair]) -> Iterator[Any]:

@@ -13,6 +13,7 @@ from grice import Game, WordByWord
 from grice.errors import GriceError
 from grice.files import write_file
 from grice.notebooks import positions_file
+from grice.probability.functions import read_signature
 from grice.sheets import labels
 from grice.sheets.figures import is_number
 
@@ -71,7 +72,7 @@ class Controls:
         number or a tuple of numbers for its default. Its `value` holds the function's arguments.
         """
         controls: dict[str, Any] = {}
-        for name, parameter in inspect.signature(model).parameters.items():
+        for name, parameter in read_signature(model).parameters.items():
             default, kind = parameter.default, parameter.annotation
             if get_origin(kind) is Literal:
                 controls[name] = self.menu(name, get_args(kind), default, of)
@@ -98,7 +99,7 @@ class Controls:
         self._positions[name] = position
         write_file(self._path, json.dumps(self._positions, indent=2, ensure_ascii=False).encode())
 
-    def __deepcopy__(self, memo: object) -> "Controls":
+    def __deepcopy__(self, memo: object) -> Controls:
         return self  # marimo copies the controls that it groups
 
 
@@ -108,7 +109,7 @@ def adjustable(example: ModuleType) -> dict[str, Callable[..., Any]]:
     """
 
     def makes_game(function: Callable[..., Any]) -> bool:
-        signature = inspect.signature(function)
+        signature = read_signature(function)
         free = all(each.default is not each.empty for each in signature.parameters.values())
         return free and signature.return_annotation in (Game, WordByWord)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+lazy from matplotlib import pyplot
 
 from grice.errors import GriceError
 
@@ -21,8 +22,6 @@ _MOST_MARKERS = 12
 def axes(ax: Axes | None, width: float, height: float) -> Axes:
     """The user's Axes, or those of a new figure of so many inches."""
     if ax is None:
-        from matplotlib import pyplot
-
         return pyplot.subplots(figsize=(width, height), layout="constrained")[1]
     if not isinstance(ax, Axes):
         raise GriceError(f"ax must be one Matplotlib Axes, not {type(ax).__name__}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -14,22 +13,18 @@ from grice.plot import text
 from grice.plot.canvas import COLOURS, axes, open_frame
 from grice.sheets.figures import rounded
 from grice.sheets.labels import label, visible
-
-if TYPE_CHECKING:
-    from grice.fitting import Fit, Posterior, Predictions
+lazy from grice.fitting import Fit, Posterior, Predictions
 
 _MOST_LABELS = 40
 
 
-def predictions(fit: "Fit | Posterior | Predictions", *, ax: Axes | None = None) -> Axes:
+def predictions(fit: Fit | Posterior | Predictions, *, ax: Axes | None = None) -> Axes:
     """Observed shares against predicted ones, a point for each response in each condition.
 
     It takes a fit or a posterior, or its `predictions()`. A perfect model's lie on the diagonal.
     Predictive intervals are drawn as bars. Points are labelled where there is room, those furthest
     from the diagonal first.
     """
-    from grice.fitting import Fit, Posterior, Predictions
-
     table = fit.predictions() if isinstance(fit, Fit | Posterior) else fit
     if not isinstance(table, Predictions):
         raise GriceError(f"predictions takes the result of fit(...), not {type(fit).__name__}.")

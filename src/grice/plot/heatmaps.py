@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,7 +18,7 @@ _CELL = (0.6, 0.38)  # inches
 _LARGEST = (9.0, 10.0)  # inches, for all the cells
 _NARROWEST = 2.4
 
-_Agent: TypeAlias = Hearer | Speaker | RunningHearer | RunningSpeaker
+_Agent = Hearer | Speaker | RunningHearer | RunningSpeaker
 
 
 def heatmap(table: Table | _Agent, *, ax: Axes | None = None) -> Axes:

@@ -1,7 +1,7 @@
 """The DataFrame of a sweep, as lines or as a map of two settings."""
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+lazy from pandas import DataFrame
 
 from grice import Dist
 from grice.errors import GriceError, brief, listed, suggest
@@ -18,16 +19,13 @@ from grice.plot.canvas import COLOURS, MISSING, axes, hatch_background, line_sty
 from grice.sheets import label, labels
 from grice.sheets.figures import is_number, is_undefined
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 _MOST_KEYS = 14  # in a legend
 _FEW = 8  # so many values of a setting each get a tick on a map
 _PHASES = (COLOURS[1], COLOURS[0], *COLOURS[2:])
 
 
 def sweep(
-    frame: "DataFrame", x: Hashable = None, y: Hashable = None, *, ax: Axes | None = None
+    frame: DataFrame, x: Hashable = None, y: Hashable = None, *, ax: Axes | None = None
 ) -> Axes:
     """Results against the setting `x`, with a line for each value of the other settings.
 
@@ -68,7 +66,7 @@ def sweep(
 
 
 def phase_map(
-    frame: "DataFrame",
+    frame: DataFrame,
     x: Hashable = None,
     y: Hashable = None,
     value: Hashable = None,
@@ -148,7 +146,7 @@ def _line_names(groups: Sequence[str], results: Sequence[str]) -> list[str]:
 class _Points:
     """A sweep's columns: first the settings, then the results, and perhaps `error`."""
 
-    def __init__(self, frame: "DataFrame") -> None:
+    def __init__(self, frame: DataFrame) -> None:
         if len(getattr(frame, "columns", ())) < 2 or frame.empty:
             raise GriceError("Give the DataFrame that sweep(...) returns, with at least one row.")
         self._frame = frame

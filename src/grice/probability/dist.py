@@ -1,16 +1,16 @@
 """A probability distribution over finitely many values."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from math import exp, isclose, log, pi
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from grice.errors import GriceError, ZeroProbabilityError, brief, listed
-from grice.lazy import lazy
 from grice.maths import logspace
 from grice.maths.arrays import Array, blank, is_jax, namespace, runs_in, scalar, stack
 from grice.maths.arrays import exp as exponential
@@ -26,14 +26,13 @@ from grice.probability.numbers import Kind, number, vector
 from grice.probability.values import Value, freeze_all, key
 from grice.sheets import Displayable, Sheet
 from grice.sheets.figures import probabilities
+lazy from grice.probability.exact import ExactDist
+lazy from grice.sheets.data import data_frame
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-Weighted: TypeAlias = Mapping[Any, Any] | Iterable[Any]
+type Weighted = Mapping[Any, Any] | Iterable[Any]
 """A `Dist`, a dict of weights, or a list of equally likely values."""
 
-Question: TypeAlias = str | Callable[[Value], Any]
+type Question = str | Callable[[Value], Any]
 """The name of a field, or a function of the value."""
 
 _ROUNDING = 1e-12  # probabilities that differ by a smaller share than this are equal
@@ -81,20 +80,18 @@ class Dist(Displayable):
         if is_jax(given):  # it must not outlast this trace
             self.logs = at_edges(self.logs, [given])
         elif runs_in(given):  # a claim's parameters make no floats
-            from grice.probability.exact import ExactDist
-
             self.__class__ = ExactDist
 
-    def _copy_to(self, copy: "Dist") -> None:
+    def _copy_to(self, copy: Dist) -> None:
         copy.domain, copy.logs, copy.weights = self.domain, self.logs, self.weights
 
-    @lazy
+    @cached_property
     def logs(self) -> Array:
         """The log probability of each value."""
         return logspace.normalise(logarithms(self.weights))
 
     @staticmethod
-    def of(domain: Domain, logs: Array, *names: str, declared: bool = False) -> "Dist":
+    def of(domain: Domain, logs: Array, *names: str, declared: bool = False) -> Dist:
         """A distribution from log probabilities that are already normalised."""
         dist = Dist.__new__(Dist)
         dist.domain, dist.logs, dist._declared = domain, logs, declared
@@ -102,14 +99,14 @@ class Dist(Displayable):
         return dist
 
     @staticmethod
-    def pooled(values: Sequence[Value], logs: Array) -> "Dist":
+    def pooled(values: Sequence[Value], logs: Array) -> Dist:
         """A distribution from values, which may repeat, and their log weights."""
         domain, codes = Domain.of(freeze_all(values))
         dist = Dist.of(domain, _pool(logs, codes, len(domain)))
         dist._inferred = True
         return dist
 
-    def updated(self, logs: Array) -> "Dist":
+    def updated(self, logs: Array) -> Dist:
         """A posterior over the same values. It takes any other word for a misspelling."""
         return Dist.of(self.domain, logs, "state", declared=not self._inferred)
 
@@ -132,14 +129,14 @@ class Dist(Displayable):
             score = None
         return self._score(value, one=True) if score is None else score
 
-    def given(self, event: Event) -> "Dist":
+    def given(self, event: Event) -> Dist:
         """Bayesian conditioning: P(x | E) ∝ P(x) · [x ∈ E]."""
         logs = logspace.condition(self.logs, logspace.indicator(self._covered(event)))
         if logspace.vanishes(logs):
             raise ZeroProbabilityError(f"Cannot condition on {brief(event)}: its probability is 0.")
         return self._with(logs)
 
-    def jeffrey(self, event: Event, probability: Any) -> "Dist":
+    def jeffrey(self, event: Event, probability: Any) -> Dist:
         """Jeffrey conditioning: P'(x) = p · P(x | E) + (1 − p) · P(x | not E)."""
         probability = number(probability, Kind.PROBABILITY, "The new probability")
         sides = Segments(self._covered(event).astype(np.intp), 2)
@@ -153,11 +150,11 @@ class Dist(Displayable):
                 )
         return self._with(logspace.normalise(self.logs, sides) + sides.spread(shares))
 
-    def marginal(self, *questions: Question) -> "Dist":
+    def marginal(self, *questions: Question) -> Dist:
         """The distribution of a field or a function; of a tuple, if there are several."""
         try:
             return self._marginals[questions]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             pass
         if len(questions) == 1 and isinstance(questions[0], list | tuple):
             questions = tuple(questions[0])
@@ -231,12 +228,12 @@ class Dist(Displayable):
         numbers = list(chances) if is_jax(logs) else chances.tolist()
         return list(zip(self.support, numbers, strict=True))
 
-    @lazy
+    @cached_property
     def support(self) -> tuple[Value, ...]:
         """The possible values, however unlikely. Under JAX tracing, all values."""
         return tuple([value for value, _ in self.outcomes])
 
-    @lazy
+    @cached_property
     def outcomes(self) -> tuple[tuple[Value, Array], ...]:
         """The possible values and their log probabilities."""
         if is_jax(self.logs):
@@ -273,7 +270,7 @@ class Dist(Displayable):
     def __hash__(self) -> int:
         return object.__hash__(self) if is_jax(self.logs) else hash(self._binned)
 
-    @lazy
+    @cached_property
     def _binned(self) -> frozenset[tuple[Hashable, int]]:
         """The possible values, with their probabilities so coarse that rounding hardly shows."""
         return frozenset([(key(v), round(exp(score) * _BINS)) for v, score in self.outcomes])
@@ -293,10 +290,8 @@ class Dist(Displayable):
         rows = tuple([(*label, figure) for label, figure in zip(labels, figures, strict=True)])
         return Sheet("", (*names, "probability"), rows, len(names), tuple(notes))
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A DataFrame with the probability of every value, indexed by the values."""
-        from grice.sheets.data import data_frame
-
         names, labels = self._labels(np.arange(len(self.logs)))
         columns = [[label[n] for label in labels] for n in range(len(names))]
         return data_frame((*names, "probability"), [*columns, self._probabilities()], len(names))
@@ -316,28 +311,28 @@ class Dist(Displayable):
         names = self._names
         return names, values if len(names) > 1 else list(zip(values))
 
-    @lazy
+    @cached_property
     def possible(self) -> Array:
         """For each value of the domain, whether it is in the support."""
         return np.ones(len(self.logs), bool) if is_jax(self.logs) else self.logs != IMPOSSIBLE
 
-    @lazy
+    @cached_property
     def _chances(self) -> tuple[Array, Array]:
         """The probabilities of the support, and which are positive: all, unless JAX traces them."""
         logs = self.logs[self.possible]
         return exponential(logs), logs != IMPOSSIBLE
 
-    @lazy
+    @cached_property
     def _scores(self) -> dict[Hashable, float]:
         """Each value's log probability, for the questions that agents ask millions of times."""
         logs = self.logs
         return {} if is_jax(logs) else dict(zip(self.domain.keys, logs.tolist(), strict=True))
 
-    @lazy
-    def _marginals(self) -> dict[tuple[Question, ...], "Dist"]:
+    @cached_property
+    def _marginals(self) -> dict[tuple[Question, ...], Dist]:
         return {}
 
-    def _with(self, logs: Array) -> "Dist":
+    def _with(self, logs: Array) -> Dist:
         return Dist.of(self.domain, logs, *self._names, declared=self._declared)
 
     def _defined(self, result: Array) -> Array:
@@ -372,7 +367,7 @@ class Dist(Displayable):
     def _share(self, inside: Array) -> Array:
         return share(self.logs, inside) if inside.any() else self._nothing()
 
-    def _marginal(self, questions: Sequence[Question]) -> "Dist":
+    def _marginal(self, questions: Sequence[Question]) -> Dist:
         columns = [self._answers(question) for question in questions]
         domain, codes = columns[0]
         reached = np.logical_and.reduce([codes >= 0 for _, codes in columns])
@@ -388,11 +383,11 @@ class Dist(Displayable):
 
     def _pooled(
         self, domain: Domain, reached: Array, codes: Array, *names: str, declared: bool
-    ) -> "Dist":
+    ) -> Dist:
         logs = _pool(self.logs[reached], codes, len(domain))
         return Dist.of(domain, logs, *names, declared=declared)
 
-    def _relabelled(self, domain: Domain) -> "Dist":
+    def _relabelled(self, domain: Domain) -> Dist:
         return Dist.of(domain, self.logs, declared=True)
 
     def _answers(self, question: Question) -> tuple[Domain, Array]:

@@ -11,6 +11,7 @@ from collections.abc import (
     Set,
     Sized,
 )
+from functools import cached_property
 from itertools import count, islice, repeat
 from typing import Any
 
@@ -18,7 +19,6 @@ import numpy as np
 
 from grice import limits
 from grice.errors import GriceError, UnknownValueError, brief, suggest
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.probability.kinds import Kinds
 from grice.probability.values import Record, Value, freeze, freeze_all, key
@@ -59,7 +59,7 @@ class Domain:
         self.values = tuple(values)
 
     @staticmethod
-    def unique(values: Sequence[Value]) -> "Domain":
+    def unique(values: Sequence[Value]) -> Domain:
         """The distinct ones among frozen values."""
         try:
             domain = Domain(dict.fromkeys(values))
@@ -72,7 +72,7 @@ class Domain:
         return domain
 
     @staticmethod
-    def of(values: Sequence[Value]) -> tuple["Domain", Array]:
+    def of(values: Sequence[Value]) -> tuple[Domain, Array]:
         """The distinct ones among frozen values, and each value's position among them."""
         domain = Domain.unique(values)
         if len(domain.values) == len(values):
@@ -81,7 +81,7 @@ class Domain:
         return domain, np.fromiter(map(domain.index.__getitem__, keys), np.intp, len(values))
 
     @staticmethod
-    def distinct(values: object, what: str) -> "Domain":
+    def distinct(values: object, what: str) -> Domain:
         """Labels, none of which may repeat."""
         if type(values) is Domain:
             return values
@@ -97,10 +97,10 @@ class Domain:
     def __iter__(self) -> Iterator[Value]:
         return iter(self.values)
 
-    def __reduce__(self) -> tuple[type["Domain"], tuple[tuple[Value, ...]]]:
+    def __reduce__(self) -> tuple[type[Domain], tuple[tuple[Value, ...]]]:
         return Domain, (self.values,)
 
-    @lazy
+    @cached_property
     def keys(self) -> tuple[Hashable, ...]:
         """What stands for each value in a dictionary."""
         try:
@@ -109,7 +109,7 @@ class Domain:
             return tuple(map(key, self.values))
         return self.values
 
-    @lazy
+    @cached_property
     def index(self) -> Mapping[Hashable, int]:
         return dict(zip(self.keys, count()))
 
@@ -134,15 +134,15 @@ class Domain:
         """The same for several values."""
         try:
             return list(map(self.index.__getitem__, values))
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             kind = what()
         return [self.position(value, kind) for value in values]
 
-    @lazy
+    @cached_property
     def kinds(self) -> Kinds:
         return Kinds(self.values)
 
-    @lazy
+    @cached_property
     def plain_forms(self) -> frozenset[object]:
         """The `form`s of the values, where another value of that form is just absent."""
         types = set(map(type, self.values))
@@ -151,7 +151,7 @@ class Domain:
         exact = all(map(_ATOMS.issuperset, tuples))
         return frozenset([*atoms, *(tuples if exact else ())])
 
-    @lazy
+    @cached_property
     def fields(self) -> tuple[object, ...]:
         """The fields that all the values have, if they are records."""
         if not self.values or not all(map(isinstance, self.values, repeat(Record))):
@@ -159,17 +159,17 @@ class Domain:
         layouts = set(map(tuple, map(vars, self.values)))
         return tuple(name for name in self.values[0] if all(name in own for own in layouts))
 
-    @lazy
+    @cached_property
     def uniform_fields(self) -> tuple[object, ...]:
         """The fields, if the values are records that have no others."""
         fields = self.fields
         return fields if fields and all(len(record) == len(fields) for record in self) else ()
 
-    @lazy
-    def _columns(self) -> dict[object, tuple["Domain", Array]]:
+    @cached_property
+    def _columns(self) -> dict[object, tuple[Domain, Array]]:
         return {}
 
-    def column(self, name: object) -> tuple["Domain", Array]:
+    def column(self, name: object) -> tuple[Domain, Array]:
         """The values of one field of the records, and each record's position among them."""
         if name not in self._columns:
             if name not in self.fields:

@@ -1,6 +1,5 @@
 """Exact inference: a stochastic function is run once for every way its draws can fall."""
 
-import inspect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -9,19 +8,17 @@ from itertools import count
 from sys import _getframe
 from time import perf_counter
 from types import CodeType
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any
 
 from grice import limits
 from grice.errors import GriceError, ZeroProbabilityError, brief, listed, note_call
 from grice.maths.arrays import Array, is_jax, stack
 from grice.maths.logspace import IMPOSSIBLE
 from grice.probability.dist import Dist, Weighted, as_dist
+from grice.probability.functions import read_signature
 from grice.probability.numbers import Kind, number
 from grice.probability.replay import generator_states, offers_same, same_result, unfaithful
 from grice.probability.values import Value, freeze, key
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _REPEATS, _REPEAT_SECONDS = 40, 0.5  # for a function that seems to have its own source of chance
 _FIRST_RUNS = 256  # how far to look for the first result of any other
@@ -152,7 +149,7 @@ def factor(score: Any) -> None:
     run.score = run.score + score
 
 
-def mem(function: Callable[P, T]) -> Callable[P, T]:
+def mem[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """A stochastic function that, within one run, gives the same answer to the same arguments.
 
     >>> height = mem(lambda person: sample(["short", "tall"]))
@@ -163,7 +160,7 @@ def mem(function: Callable[P, T]) -> Callable[P, T]:
     """
     if not callable(function):
         raise GriceError(f"mem takes a function, not {brief(function)}.")
-    signature = inspect.signature(function)
+    signature = read_signature(function)
 
     @wraps(function)
     def persistent(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -177,7 +174,7 @@ def mem(function: Callable[P, T]) -> Callable[P, T]:
     return persistent
 
 
-def _persistent(call: Hashable, compute: Callable[[], T]) -> T:
+def _persistent[T](call: Hashable, compute: Callable[[], T]) -> T:
     """The answer that this run, or one around it, has had to a call; or else a new one."""
     own = run = _current.get()
     if own is None:
@@ -200,7 +197,7 @@ def _persistent(call: Hashable, compute: Callable[[], T]) -> T:
     return answer
 
 
-Results: TypeAlias = list[tuple[Value, Array]]
+type Results = list[tuple[Value, Array]]
 """What each run returns, with its log weight."""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from numbers import Number
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from grice.probability.domain import Domain, form
 from grice.probability.functions import ask
 from grice.probability.values import FrozenList, Record, Value, freeze
 
-Event: TypeAlias = Any
+type Event = Any
 """A value, a set or list of values, a partial record, or a predicate."""
 
 

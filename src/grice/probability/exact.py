@@ -1,12 +1,12 @@
 """A distribution whose probabilities are fractions, certified decimals or a claim's unknowns."""
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from grice.errors import ZeroProbabilityError, brief
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axis, Coding
 from grice.maths.logspace import IMPOSSIBLE, vanishes
@@ -32,35 +32,35 @@ class ExactDist(Dist):
         self.shares = weights.normalise([axis])
         self._names = names or Dist._names
 
-    @lazy
+    @cached_property
     def axis(self) -> Axis:
         return new_axis(self.domain)
 
-    @lazy
+    @cached_property
     def shares(self) -> Product:
         return Product.of((self.axis,), self.weights).normalise([self.axis])
 
-    @lazy
+    @cached_property
     def logs(self) -> Array:
         return self.shares.logs((self.axis,), (self.axis,))
 
-    @lazy
+    @cached_property
     def weights(self) -> Array:
         return self._numbers
 
-    @lazy
+    @cached_property
     def _numbers(self) -> Array:
         return self.shares.numbers((self.axis,))
 
-    @lazy
+    @cached_property
     def _scores(self) -> dict[Hashable, float]:
         return {}
 
-    @lazy
+    @cached_property
     def possible(self) -> Array:
         return self.shares.possible((self.axis,))
 
-    @lazy
+    @cached_property
     def support(self) -> tuple[Value, ...]:
         return tuple([self.domain.values[at] for at in np.flatnonzero(self.possible)])
 

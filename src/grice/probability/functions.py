@@ -1,6 +1,7 @@
 """Calling a user's function on values, or on the fields that its parameters name."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial, wraps
 from typing import Any, NamedTuple
@@ -9,6 +10,11 @@ from grice.errors import GriceError, note_call, suggest
 from grice.probability.values import Record, Value, Whole, check_lookups, lookups
 
 Function = Callable[..., Any]
+
+
+def read_signature(function: Function) -> inspect.Signature:
+    """A function's signature, whether or not its annotations can be evaluated."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)
 
 
 class Signature(NamedTuple):
@@ -20,10 +26,10 @@ class Signature(NamedTuple):
     """Those of the required ones that cannot be given by position."""
 
     @staticmethod
-    def of(function: Function) -> "Signature | None":
+    def of(function: Function) -> Signature | None:
         """None for a built-in that does not say. What `functools.partial` has fixed is left out."""
         try:
-            parameters = inspect.signature(function).parameters.values()
+            parameters = read_signature(function).parameters.values()
         except ValueError:
             return None
         fixed = function.keywords if isinstance(function, partial) else ()

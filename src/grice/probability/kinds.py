@@ -2,13 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from numbers import Number, Real
 from typing import Any
 
 from grice.errors import nearly
-from grice.lazy import lazy
 from grice.probability.values import Value
 from grice.sheets import Displayable
 
@@ -27,17 +26,17 @@ class Kinds:
         if kind not in self.present or kind not in (tuple, frozenset):
             return kind in self.present
         if kind is tuple and (columns := self._columns) is not None:
-            return len(value) == len(columns) and all(map(Kinds.fits, columns, value))
+            return len(value) == len(columns) and all(map(Kinds.fits, columns, value, strict=True))
         parts = self.parts(kind)
         return not value or not parts.present or any(map(parts.fits, value))
 
-    def parts(self, kind: type) -> "Kinds":
+    def parts(self, kind: type) -> Kinds:
         """The members of those values that are tuples, or sets."""
         if kind not in self._parts:
             self._parts[kind] = Kinds([*chain.from_iterable(self._of(kind))])
         return self._parts[kind]
 
-    @lazy
+    @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(self._of(str))
 
@@ -55,14 +54,14 @@ class Kinds:
     def _of(self, kind: type) -> list[Value]:
         return [value for value in self._values if isinstance(value, kind)]
 
-    @lazy
-    def _columns(self) -> list["Kinds"] | None:
+    @cached_property
+    def _columns(self) -> list[Kinds] | None:
         """What stands at each place of the tuples, if they are plain and of one length."""
         rows = self._of(tuple)
         alike = set(map(type, rows)) == {tuple} and len(set(map(len, rows))) == 1
         return list(map(Kinds, zip(*rows, strict=True))) if alike else None
 
-    @lazy
+    @cached_property
     def _numbers(self) -> list[Value]:
         return sorted({n for n in _leaves(self._values) if isinstance(n, float | int) and n == n})
 

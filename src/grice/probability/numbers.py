@@ -93,7 +93,7 @@ def vector(
     try:
         if type(numbers) is list and numbers and type(numbers[0]) is bool:  # by far the quickest
             return check(np.frombuffer(bytes(numbers), np.uint8).astype(np.float64), kind, entry)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     try:
         if (types := set(map(type, numbers))) <= _PLAIN:

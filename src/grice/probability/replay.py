@@ -8,6 +8,7 @@ from enum import Enum
 from math import isclose
 from numbers import Number
 from typing import Any
+lazy import random
 
 import numpy as np
 
@@ -69,8 +70,6 @@ def _is_data(value: Value) -> bool:
 
 def generator_states() -> Sequence[object]:
     """The states of Python's and NumPy's shared random number generators."""
-    import random
-
     states: list[object] = [random.getstate()]
     if "numpy.random" in sys.modules:
         parts = np.random.get_state(legacy=False)["state"].values()  # noqa: NPY002

@@ -4,10 +4,14 @@ import itertools
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice, product
 from math import prod
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
+lazy import jax.numpy
+lazy import pandas as pd
+lazy import xarray as xr
+lazy from pandas import DataFrame, Series
+lazy from xarray import DataArray
 
 from grice import limits
 from grice.errors import GriceError, brief, facts, suggest
@@ -20,10 +24,9 @@ from grice.probability.series import unstack
 from grice.probability.values import Value, key
 from grice.sheets import Displayable, ExactProbability, Sheet
 from grice.sheets.figures import Undefined, probabilities
+lazy from grice.sheets.data import data_frame, pandas_index
 
-if TYPE_CHECKING:
-    from pandas import DataFrame, Series
-    from xarray import DataArray
+type _Frame = DataFrame | Series[Any]
 
 _COLUMNS_SHOWN = 12
 
@@ -40,7 +43,7 @@ class Table(Displayable):
 
     title = ""
     undefined = "undefined"
-    reasons: Mapping[tuple[str, Hashable], str] = MappingProxyType({})
+    reasons: Mapping[tuple[str, Hashable], str] = frozendict()
     """By axis and label, what an undefined row says instead of `undefined`."""
     _column_axes = 1
     _probabilities = False
@@ -56,7 +59,7 @@ class Table(Displayable):
         self.in_logs = False
 
     @staticmethod
-    def from_log(array: Any, /, **axes: Iterable[Value]) -> "Table":
+    def from_log(array: Any, /, **axes: Iterable[Value]) -> Table:
         """A table of exp(array), for scores too small or too large to exponentiate."""
         table = Table(array, **axes)
         table.numbers = table.numbers * 1.0 if table.numbers.dtype == bool else table.numbers
@@ -64,16 +67,14 @@ class Table(Displayable):
         return table
 
     @staticmethod
-    def of_exact(numbers: Array, /, **axes: Iterable[Value]) -> "Table":
+    def of_exact(numbers: Array, /, **axes: Iterable[Value]) -> Table:
         """A table of what an exact game has worked out."""
         table = Table(np.zeros(numbers.shape, bool), **axes)
         table.numbers, table.exact = numbers, True
         return table
 
     @staticmethod
-    def from_pandas(
-        frame: "DataFrame | Series[Any]", rows: str = "utterance", columns: str = "state"
-    ) -> "Table":
+    def from_pandas(frame: _Frame, rows: str = "utterance", columns: str = "state") -> Table:
         """A table from a DataFrame, with the names to give its two axes.
 
         From data with a row for each pair, give `data.set_index(["word", "state"])["degree"]`.
@@ -106,8 +107,6 @@ class Table(Displayable):
         return np.asarray(self.array, dtype=dtype)
 
     def __jax_array__(self) -> Any:
-        import jax.numpy
-
         return jax.numpy.asarray(self.array)
 
     def at(self, /, **labels: Value) -> Any:
@@ -147,13 +146,10 @@ class Table(Displayable):
         labelled = zip(self.domains.items(), index, strict=True)
         return facts({name: domain.values[at] for (name, domain), at in labelled})
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A DataFrame with the last axis across and the others down."""
-        import pandas as pd
 
-        from grice.sheets.data import pandas_index
-
-        def index(names: Sequence[str]) -> "pd.Index[Any]":
+        def index(names: Sequence[str]) -> pd.Index[Any]:
             levels = [pandas_index(self.axes[name], name) for name in names]
             if len(levels) == 1:
                 return levels[0]
@@ -165,10 +161,8 @@ class Table(Displayable):
         columns = index(across) if across else pd.Index([self._heading])
         return pd.DataFrame(self.entries({}).reshape(len(rows), -1), rows, columns)
 
-    def rows_to_pandas(self) -> "DataFrame":
+    def rows_to_pandas(self) -> DataFrame:
         """The same, with just the rows that are printed, and a level for each field of a record."""
-        from grice.sheets.data import data_frame
-
         down, frame = self._layout()[0], self.to_pandas()
         domains = [self.domains[name] for name in down]
         names, labels = _spread(down, domains, list(product(*domains)))
@@ -178,12 +172,8 @@ class Table(Displayable):
         frame.columns = frame.columns.set_names([None] * frame.columns.nlevels)
         return frame[shown]
 
-    def to_xarray(self) -> "DataArray":
+    def to_xarray(self) -> DataArray:
         """A DataArray with the same axes and labels."""
-        import xarray as xr
-
-        from grice.sheets.data import pandas_index
-
         coords = {name: pandas_index(labels, name) for name, labels in self.axes.items()}
         return xr.DataArray(self.array, coords, list(coords), name=self._heading)
 

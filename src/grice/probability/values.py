@@ -7,14 +7,14 @@ from copy import copy, deepcopy
 from itertools import chain, repeat
 from math import copysign
 from types import SimpleNamespace
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import numpy as np
 
 from grice.errors import GriceError, suggest
 from grice.maths.arrays import is_jax, is_traced
 
-Value: TypeAlias = Any
+type Value = Any
 """A state, an utterance, an option: anything that can be compared for equality."""
 
 
@@ -60,7 +60,7 @@ class Record(Mapping[Any, Value]):
             object.__setattr__(self, "_Record__hash", known)
         return known
 
-    def __reduce__(self) -> tuple[type["Record"], tuple[dict[Any, Value]]]:
+    def __reduce__(self) -> tuple[type[Record], tuple[dict[Any, Value]]]:
         return Record, (self.__dict__,)
 
     def __repr__(self) -> str:
@@ -119,10 +119,11 @@ class Whole(Sole):
         return super().__hash__()
 
     @staticmethod
-    def of(records: Sequence[Record]) -> list["Whole"]:
+    def of(records: Sequence[Record]) -> list[Whole]:
         """Views of records, which share their fields."""
         views = list(map(Whole.__new__, repeat(Whole, len(records))))
-        deque(map(vars(Record)["__dict__"].__set__, views, map(vars, records)), maxlen=0)
+        share = vars(Record)["__dict__"].__set__
+        deque(map(share, views, map(vars, records), strict=True), maxlen=0)
         return views
 
     @property
@@ -130,7 +131,7 @@ class Whole(Sole):
         """Whether a set or a dict has been searched for it."""
         return hasattr(self, "_Record__hash")
 
-    def _hashed_like(self, value: Value) -> "Whole":
+    def _hashed_like(self, value: Value) -> Whole:
         """The same record, which a set or a dict that holds this value will compare with it."""
         (view,) = Whole.of([self])
         object.__setattr__(view, "_Record__hash", hash(key(value)))
@@ -174,10 +175,10 @@ class FrozenList(tuple[Value, ...]):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    def __add__(self, other: Iterable[Value]) -> "FrozenList":
+    def __add__(self, other: Iterable[Value]) -> FrozenList:
         return FrozenList([*self, *other])
 
-    def __radd__(self, other: Iterable[Value]) -> "FrozenList":
+    def __radd__(self, other: Iterable[Value]) -> FrozenList:
         return FrozenList([*other, *self])
 
     def __repr__(self) -> str:
@@ -191,8 +192,10 @@ def freeze(value: object) -> Value:
     """An equal value that later changes to the original cannot reach."""
     if type(value) in _FROZEN or (type(value) is tuple and _FROZEN.issuperset(map(type, value))):
         return value
-    if type(value) is dict or type(value) is Whole:
-        return Record(value if type(value) is dict else vars(value))
+    if type(value) is dict or type(value) is frozendict:
+        return Record(value)
+    if type(value) is Whole:
+        return Record(vars(value))
     if isinstance(value, list | FrozenList):
         return FrozenList(map(freeze, value))
     if isinstance(value, np.datetime64 | np.timedelta64):
@@ -228,7 +231,7 @@ def identical(first: Any, second: Any) -> bool:
     """
     try:
         return _identical(first, second)
-    except (TypeError, ValueError, KeyError, RecursionError):
+    except TypeError, ValueError, KeyError, RecursionError:
         return False
 
 
@@ -239,7 +242,7 @@ def _identical(first: Any, second: Any) -> bool:
     if kind is not type(second):
         return False
     if kind is tuple or kind is list or kind is FrozenList:
-        return len(first) == len(second) and all(map(_identical, first, second))
+        return len(first) == len(second) and all(map(_identical, first, second, strict=True))
     if first != second:
         return False
     if kind is str or kind is int or kind is bytes or kind is float:

@@ -7,6 +7,7 @@ from inspect import Parameter
 from typing import Any, get_args
 
 from grice.errors import GriceError
+from grice.probability.functions import read_signature
 from grice.r.frames import columns
 
 # R has no scalars, so "all" is also the vector that holds it. These parameters take a collection,
@@ -20,7 +21,7 @@ _SCALARS = (str, int, float)
 def call(function: Callable[..., Any], names: Sequence[str], values: Sequence[Any]) -> Any:
     """Call it on R's arguments, of which those given by position have the name ''."""
     try:
-        parameters = inspect.signature(function).parameters
+        parameters = read_signature(function).parameters
     except ValueError:
         parameters = {}  # type: ignore[assignment]
     keywords = {name: value for name, value in zip(names, values, strict=True) if name}
@@ -37,7 +38,8 @@ def call(function: Callable[..., Any], names: Sequence[str], values: Sequence[An
         return _argument(name, None, value) if name in _SETTINGS else value
 
     result = function(
-        *map(read, places, positional), **{name: read(name, v) for name, v in keywords.items()}
+        *map(read, places, positional, strict=False),
+        **{name: read(name, v) for name, v in keywords.items()},
     )
     pandas = sys.modules.get("pandas")
     return columns(result) if pandas and isinstance(result, pandas.DataFrame) else result

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from grice.probability.table import Table
 from grice.sheets import Displayable
 from grice.sheets.figures import is_number
 from grice.sheets.labels import keys
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Columns:
@@ -22,7 +20,7 @@ class Columns:
         self.headings, self.vectors = keys(headings), list(map(_vector, cells))
 
 
-def columns(result: "Displayable | DataFrame") -> Columns:
+def columns(result: Displayable | DataFrame) -> Columns:
     """A result or a DataFrame. A `Table`, or an agent's, has a row for each of its numbers."""
     if isinstance(result, Displayable) and hasattr(result, "level"):
         result = result.table()  # type: ignore[attr-defined]
@@ -56,7 +54,7 @@ class _Vector:
     values: Any
     gaps: Any
 
-    def take(self, positions: Any) -> "_Vector":
+    def take(self, positions: Any) -> _Vector:
         return _Vector(self.values[positions], self.gaps[positions])
 
 
@@ -74,7 +72,7 @@ def _vector(cells: Sequence[object]) -> _Vector:
     return _Vector(values, gaps)
 
 
-def with_gaps(frame: "DataFrame", gaps: Sequence[Sequence[int]]) -> "DataFrame":
+def with_gaps(frame: DataFrame, gaps: Sequence[Sequence[int]]) -> DataFrame:
     """R's data frame, with a gap in each column at the positions where R has NA."""
     for at, rows in enumerate(gaps):
         if rows:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import TypeAlias
 
 from grice.errors import GriceError, brief, check_choice
 from grice.probability.values import Value, freeze_all
 
-Words: TypeAlias = str | Sequence[Value]
+type Words = str | Sequence[Value]
 """A text, which is split at spaces, or a tuple or list of words."""
 
 

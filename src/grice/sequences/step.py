@@ -5,6 +5,7 @@ only among options that follow the same prefix, and a hearer may keep what he ha
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from grice.games.hearer import Hearer
@@ -13,7 +14,6 @@ from grice.games.policy import Policy
 from grice.games.rules import Rules
 from grice.games.speaker import Speaker
 from grice.games.variable import Variable
-from grice.lazy import lazy
 from grice.maths.arrays import is_jax
 from grice.maths.axes import Axis, Coding
 from grice.maths.product import Product
@@ -54,7 +54,7 @@ class Link:
     prefix.
     """
 
-    before: "Step"
+    before: Step
     parents: Coding
     prefixes: Coding
 
@@ -73,7 +73,7 @@ class Link:
         """
         return (earlier * table * self.follows).sum([self.prefixes.axis])
 
-    @lazy
+    @cached_property
     def follows(self) -> Product:
         """1 for a prefix and each of its options."""
         return Product().along(self.prefixes)
@@ -98,7 +98,7 @@ class Step:
             self._hearers[level] = Hearer(SolvedSpeaker(self.rules, level - 1, turn.likelihood))
         return self._hearers[level]
 
-    def turn(self, level: int) -> "Turn":
+    def turn(self, level: int) -> Turn:
         """The speaker's. Earlier steps and lower levels come first, in a loop."""
         pending: list[Step] = []
         step: Step | None = self
@@ -124,7 +124,7 @@ class Turn:
         if link := step.link:
             self.said = self._after(link, link.inherit(link.before.turn(speaker.level).said))
 
-    @lazy
+    @cached_property
     def choices(self) -> Product:
         """S(option | its prefix, what she knows)."""
         link = self._step.link

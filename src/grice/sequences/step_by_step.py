@@ -1,7 +1,7 @@
 """A sequence with a game at each step, whose options need not be listed beforehand."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Never
 
 import numpy as np
@@ -11,7 +11,6 @@ from grice.errors import GriceError, brief, check_settings, check_whole, note_ca
 from grice.games.game import Game
 from grice.games.rules import Rules
 from grice.games.variable import Variable
-from grice.lazy import lazy
 from grice.maths.axes import Axis, Coding
 from grice.maths.product import Product
 from grice.probability.domain import Domain
@@ -71,11 +70,11 @@ class StepByStep(Sequential):
     def _unpack(self, state: Any) -> None:
         StepByStep.__init__(self, state[0], **state[1])
 
-    @lazy
+    @cached_property
     def _first(self) -> Rules:
         return self._rules(())
 
-    @lazy
+    @cached_property
     def _start(self) -> Step:
         nothing = Variable.free("utterance", Domain([()]))
         cleared = dict.fromkeys(["utility", "cost", "salience"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from grice import limits
 from grice.errors import GriceError, brief
 from grice.games.variable import Variable
-from grice.lazy import lazy
 from grice.maths.arrays import Array
 from grice.maths.axes import Axis, Coding
 from grice.maths.product import Product
@@ -35,18 +34,18 @@ class Layer:
     members: Array
     owners: Array
 
-    @lazy
+    @cached_property
     def open(self) -> Array:
         """The positions in the layer before that are parents."""
         return np.unique(self.parents)
 
-    @lazy
+    @cached_property
     def prefixes(self) -> Coding:
         """Each option's parent, on an axis of just the parents."""
         axis = Axis(len(self.open), f"what precedes {self.options.name}")
         return Coding(axis, self.options.axes, np.searchsorted(self.open, self.parents))
 
-    @lazy
+    @cached_property
     def stops(self) -> Array:
         """Which of the members end here."""
         return self.words[self.owners] == 0

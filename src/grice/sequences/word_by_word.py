@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Never, cast
 from weakref import WeakKeyDictionary
 
@@ -16,7 +16,6 @@ from grice.games.quantity import quantity, snapshot
 from grice.games.rules import Rules
 from grice.games.speaker import Speaker
 from grice.games.variable import Variable
-from grice.lazy import lazy
 from grice.maths.axes import Axis, Coding, size
 from grice.maths.product import Product
 from grice.probability.domain import Domain
@@ -91,7 +90,7 @@ class WordByWord(Sequential):
         self._after = lru_cache(REMEMBERED)(self._build)
         self._wholes: dict[tuple[str, int], Any] = {}
 
-    def replace(self, /, **settings: Any) -> "WordByWord":
+    def replace(self, /, **settings: Any) -> WordByWord:
         """The same model with some of its own settings, or of its game's, changed."""
         own = {name: settings.pop(name, getattr(self, name)) for name in _SETTINGS}
         return WordByWord(self.game.replace(**settings), **own)
@@ -152,13 +151,13 @@ class WordByWord(Sequential):
         rules.knowledge.require(set(cost.names) - {"word"}, "The word cost")
         return cost.as_exponent(), word.axis
 
-    @lazy
-    def _start(self) -> "_Layered":
+    @cached_property
+    def _start(self) -> _Layered:
         layer = self._trie.root
         return _Layered(self._rules_of(layer, self._mean(layer)), layer=layer)
 
-    @lazy
-    def _whole(self) -> list["_Layered"]:
+    @cached_property
+    def _whole(self) -> list[_Layered]:
         """The steps that choose every first word, every second word, and so on."""
         steps = [self._start]
         while not steps[-1].layer.stops.all():
@@ -177,7 +176,7 @@ class WordByWord(Sequential):
             step.menus[first] = Domain([words[at] for at in step.layer.words[first:last].tolist()])
         return Options(step.menus[first], step, first)
 
-    def _build(self, before: "_Layered", parent: int | None) -> "_Layered":
+    def _build(self, before: _Layered, parent: int | None) -> _Layered:
         layer = self._trie.after(before.layer, parent)
         parents = Coding(before.layer.options.axis, (layer.prefixes.axis,), layer.open)
         link, meanings = Link(before, parents, layer.prefixes), self._mean(layer)

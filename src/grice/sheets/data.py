@@ -4,17 +4,16 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
+lazy import pandas as pd
+lazy from pandas import DataFrame, Index
 
 from grice.sheets.figures import ExactProbability, in_full
 from grice.sheets.labels import labels
 from grice.sheets.layout import header, spell_rows
 from grice.sheets.sheet import Sheet
-
-if TYPE_CHECKING:
-    from pandas import DataFrame, Index
 
 # Counting apostrophes already in front keeps the labels =x and '=x apart.
 _FORMULA = re.compile(r"[\s']*[=+\-@＝＋－＠]")
@@ -34,10 +33,8 @@ def _inert(text: str) -> str:
     return "'" + text if _FORMULA.match(text) and not _NUMERAL.fullmatch(text) else text
 
 
-def data_frame(headings: Sequence[object], columns: Sequence[Any], labels: int) -> "DataFrame":
+def data_frame(headings: Sequence[object], columns: Sequence[Any], labels: int) -> DataFrame:
     """Lists or arrays under their headings. The first `labels` of them make the index."""
-    import pandas as pd
-
     keys = [pandas_index(columns[n], headings[n]) for n in range(labels)]
     rows = pd.RangeIndex(len(columns[0]) if columns else 0)
     frame = pd.DataFrame(dict(enumerate(map(_plain, columns[labels:]))), index=rows)
@@ -47,11 +44,10 @@ def data_frame(headings: Sequence[object], columns: Sequence[Any], labels: int) 
     return frame
 
 
-def _multi_index(keys: Sequence["Index"]) -> "Index":
+def _multi_index(keys: Sequence[Index]) -> Index:
     """pandas sorts each level, which it cannot do with tuples that differ in length."""
-    import pandas as pd
 
-    def arranged(key: "Index") -> "pd.MultiIndex":
+    def arranged(key: Index) -> pd.MultiIndex:
         cells = key if key.dtype == object and len(key) and isinstance(key[0], tuple) else ()
         if len({len(cell) if isinstance(cell, tuple) else None for cell in cells}) < 2:
             return pd.MultiIndex.from_arrays([key])
@@ -73,10 +69,8 @@ def _plain(cells: Any) -> Any:
     return [float(cell) if isinstance(cell, float) else cell for cell in cells]
 
 
-def pandas_index(values: Sequence[object], name: object) -> "Index":
+def pandas_index(values: Sequence[object], name: object) -> Index:
     """The user's own values or, where one cannot be hashed and so cannot index, their labels."""
-    import pandas as pd
-
     keys = list(values)
     try:
         hash(tuple(keys))

@@ -33,7 +33,7 @@ class Probability(float):
         self.log = log(self) if self > 0 else -inf if not self else nan
 
     @classmethod
-    def from_log(cls, log: float) -> "Probability":
+    def from_log(cls, log: float) -> Probability:
         probability = float.__new__(cls, exp(log))
         probability.log = float(log)
         return probability
@@ -87,7 +87,7 @@ class Undefined(float):
 
     reason: str
 
-    def __new__(cls, reason: str) -> "Undefined":
+    def __new__(cls, reason: str) -> Undefined:
         figure = super().__new__(cls, "nan")
         figure.reason = reason
         return figure

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from grice.sheets.figures import all_rounded, is_number, is_undefined
 from grice.sheets.labels import labels, visible
 from grice.sheets.sheet import Sheet
 
-T = TypeVar("T")
 Row = tuple[str, ...]
 
 
@@ -31,10 +30,10 @@ class Layout:
         """Each heading with the cells under it."""
         return list(zip(self.header, *self.padded_rows(), strict=True))
 
-    def block(self, labels: int, start: int, stop: int) -> "Layout":
+    def block(self, labels: int, start: int, stop: int) -> Layout:
         """The labels and one run of figures. An undefined row says so in every run."""
 
-        def cut(cells: Sequence[T]) -> list[T]:
+        def cut[T](cells: Sequence[T]) -> list[T]:
             return [*cells[:labels], *cells[start:stop]]
 
         width = len(self.header)

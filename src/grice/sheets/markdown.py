@@ -29,7 +29,7 @@ def markdown(parts: Sequence[Part]) -> str:
 
 def _table(sheet: Sheet) -> list[str]:
     layout = lay_out(sheet, _text, escape)
-    columns = map(_aligned, layout.columns(), layout.numeric)
+    columns = map(_aligned, layout.columns(), layout.numeric, strict=True)
     table = "\n".join(f"|{'|'.join(cells)}|" for cells in zip(*columns, strict=True))
     title = [f"**{layout.title.strip()}**"] if layout.title.strip() else []
     return [*title, table, *map(_paragraph, layout.notes)]

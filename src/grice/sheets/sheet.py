@@ -5,14 +5,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import TYPE_CHECKING, TypeAlias
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-    from rich.console import RenderableType
+lazy from pandas import DataFrame
+lazy from rich.console import RenderableType
+
+lazy from grice.files import write_file
+lazy from grice.sheets.data import csv_text, data_frame
+lazy from grice.sheets.html import html
+lazy from grice.sheets.latex import latex
+lazy from grice.sheets.markdown import markdown
+lazy from grice.sheets.terminal import Printout, plain_text
 
 Cell = object
-Part: TypeAlias = "Sheet | str"
+type Part = Sheet | str
 """A piece of a result: a sheet, or a line of prose."""
 
 _ROWS_SHOWN = 40
@@ -29,7 +34,7 @@ class Displayable(ABC):
     __slots__ = ()
 
     @abstractmethod
-    def sheet(self, limit: int | None = None) -> "Sheet":
+    def sheet(self, limit: int | None = None) -> Sheet:
         """The result in at most `limit` rows, with a note of whatever that leaves out."""
 
     def parts(self, limit: int | None = None) -> Sequence[Part]:
@@ -37,24 +42,16 @@ class Displayable(ABC):
         return [self.sheet(limit)]
 
     def __repr__(self) -> str:
-        from grice.sheets.terminal import plain_text
-
         return plain_text(self.parts(_ROWS_SHOWN))
 
-    def __rich__(self) -> "RenderableType":
-        from grice.sheets.terminal import Printout
-
+    def __rich__(self) -> RenderableType:
         return Printout(self.parts(_ROWS_SHOWN))
 
     def _repr_html_(self) -> str:
-        from grice.sheets.html import html
-
         return html(self.parts(_ROWS_SHOWN))
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A DataFrame at full precision, indexed by the values that name the rows."""
-        from grice.sheets.data import data_frame
-
         sheet = self.sheet()
         columns = [sheet.column(n) for n in range(len(sheet.columns))]
         return data_frame(sheet.columns, columns, sheet.labels)
@@ -64,16 +61,12 @@ class Displayable(ABC):
 
         Text that a spreadsheet would take for a formula gets an apostrophe in front.
         """
-        from grice.sheets.data import csv_text
-
         text = csv_text(self.sheet())
         # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
         return _saved(text, path, "utf-8" if text.isascii() else "utf-8-sig")
 
     def to_markdown(self, path: str | PathLike[str] | None = None) -> str:
         """Markdown with pipe tables, also written to `path` if given."""
-        from grice.sheets.markdown import markdown
-
         return _saved(markdown(self.parts()), path)
 
     def to_latex(
@@ -83,8 +76,6 @@ class Displayable(ABC):
 
         `caption` is plain text, which takes the place of the first table's title.
         """
-        from grice.sheets.latex import latex
-
         parts = list(self.parts())
         for at, part in enumerate(parts):
             if caption is not None and isinstance(part, Sheet):
@@ -108,7 +99,7 @@ class Sheet(Displayable):
     undefined: str = "undefined"
     """What a row whose figures are all NaN shows in their place, such as 'never said'."""
 
-    def sheet(self, limit: int | None = None) -> "Sheet":
+    def sheet(self, limit: int | None = None) -> Sheet:
         if limit is None:
             return self
         width = self.labels + _FIGURES_SHOWN
@@ -128,7 +119,5 @@ class Sheet(Displayable):
 
 def _saved(text: str, path: str | PathLike[str] | None, encoding: str = "utf-8") -> str:
     if path is not None:
-        from grice.files import write_file
-
         write_file(path, text.replace("\n", os.linesep).encode(encoding))
     return text

@@ -134,13 +134,14 @@ def _lines(console: Console, layout: Layout, widths: list[int], rule: str) -> It
             lines = [line.plain for line in Text(text).wrap(console, width, overflow="fold")]
         lines = [line.rstrip() for line in lines]
         gaps = [" " * (width - cell_len(line)) for line in lines]
-        return list(map(add, gaps, lines) if numeric else map(add, lines, gaps))
+        return list(map(add, *((gaps, lines) if numeric else (lines, gaps)), strict=True))
 
     for at, row in enumerate([layout.header, *layout.padded_rows()]):
-        cells = list(map(cell, row, widths, layout.numeric))
+        cells = list(map(cell, row, widths, layout.numeric, strict=True))
         height = max(map(len, cells))
         blanks = [[" " * w] * (height - len(own)) for w, own in zip(widths, cells, strict=True)]
-        for line in zip(*(map(add, cells, blanks) if at else map(add, blanks, cells)), strict=True):
+        padded = map(add, *((cells, blanks) if at else (blanks, cells)), strict=True)
+        for line in zip(*padded, strict=True):
             yield Segment((" " * _GAP).join(line), None if at else Style(bold=True))
             yield Segment.line()
         if not at:

@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from grice.errors import GriceError, brief
 from grice.sheets.reading.cells import Vocabulary, is_blank
-
-T = TypeVar("T")
 
 UNCOMPUTED = "=? (a formula that was never computed)"
 """What stands in a workbook's cell that has no value yet."""
@@ -78,7 +75,7 @@ class Grid:
             )
         return ""
 
-    def located(
+    def located[T](
         self, row: int | None, column: int | None, read: Callable[..., T], *arguments: object
     ) -> T:
         """`read(*arguments)`, with this place in front of its error."""

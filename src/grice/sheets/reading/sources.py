@@ -9,6 +9,8 @@ from typing import Any
 from grice import limits
 from grice.errors import GriceError, brief, suggest
 from grice.sheets.reading.grid import Grid
+lazy from grice.sheets.reading.delimited import read_delimited
+lazy from grice.sheets.reading.workbook import read_workbook
 
 _WORKBOOKS = {".xlsx", ".xlsm"}
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".json", ".parquet", ".rds", ".gz", ".zip"}
@@ -58,11 +60,7 @@ def _read_file(path: Path) -> Grid:
         raise GriceError(f"{source} is a {suffix} file. Save the table as CSV, TSV or xlsx.")
     content = read_bytes(path)
     if suffix in _WORKBOOKS:
-        from grice.sheets.reading.workbook import read_workbook
-
         return read_workbook(source, content)
-    from grice.sheets.reading.delimited import read_delimited
-
     try:
         return read_delimited(source, content)
     except UnicodeError as error:

@@ -26,7 +26,7 @@ _FORMULA = rb'(<c r="\w+")(?![^<>]*t="str")[^<>]*><f[^<>]*>(?:[^<]*</f>)?(?:<v ?
 def read_workbook(source: str, content: bytes) -> Grid:
     try:
         sheets = _filled_sheets(_prepared(source, content))
-    except (GriceError, KeyboardInterrupt, SystemExit, MemoryError):
+    except GriceError, KeyboardInterrupt, SystemExit, MemoryError:
         raise
     except BaseException as error:  # a panic in calamine's Rust code is not an Exception
         raise GriceError(
