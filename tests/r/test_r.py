@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,19 +16,21 @@ NEEDED = 'stopifnot(packageVersion("reticulate") >= "1.40", requireNamespace("gg
 
 @pytest.fixture
 def rscript(tmp_path):
-    def run(*arguments):
+    def run(*command):
         environment = {**os.environ, "RETICULATE_PYTHON": sys.executable, "LC_ALL": "C.UTF-8"}
         return subprocess.run(
-            ["Rscript", *arguments],
+            command,
             cwd=tmp_path,
             env=environment,
             capture_output=True,
             encoding="utf-8",
         )
 
-    if not shutil.which("Rscript") or run("-e", NEEDED).returncode:
-        pytest.skip("needs Rscript on PATH, with reticulate and ggplot2")
-    return run
+    if not shutil.which("R") or run("R", "-e", NEEDED).returncode:
+        pytest.skip("needs R on PATH, with reticulate and ggplot2")
+    if run("R", "-e", "reticulate::py_config()").returncode:
+        return partial(run, "R", "CMD", sys.executable, HERE / "embedded.py")
+    return partial(run, "R", "--no-echo", "--no-restore", "-f")
 
 
 def test_the_page_runs_and_prints_what_it_shows(rscript, tmp_path):
