@@ -13,11 +13,11 @@ from grice.maths.arithmetic import Arithmetic, Doubt, Exhausted
 from grice.maths.arrays import Array
 from grice.maths.axes import SMALL, size
 from grice.maths.blocks import new_answer
-from grice.maths.extended import Extended
 from grice.maths.factor import Factored
 from grice.maths.formula import Formula, ancestors, evaluate
-from grice.maths.perturbed import Perturbed
 lazy from grice.maths.balls import Balls
+lazy from grice.maths.extended import Extended
+lazy from grice.maths.perturbed import Perturbed
 lazy from grice.maths.symbolic import exactly
 
 _MOST_BITS = 1 << 17

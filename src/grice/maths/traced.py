@@ -16,8 +16,8 @@ from grice.maths.arrays import Array, blank, constant, is_jax, namespace, unless
 from grice.maths.axes import SMALL, size
 from grice.maths.factor import Factored
 from grice.maths.formula import Formula, ancestors, evaluate, rewritten
-from grice.maths.perturbed import Perturbed
 from grice.maths.precision import certified, is_large
+lazy from grice.maths.perturbed import Perturbed
 
 Read = Callable[[Arithmetic, Factored], Array]
 
