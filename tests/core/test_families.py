@@ -15,6 +15,7 @@ from properties.rich import rich_model
 from properties.spelling import Spelling, Tower
 
 from grice import Game, GriceError, Hearer, Table, World
+from grice.maths import algebra
 from grice.maths.tape import Tape, Unrepeatable
 
 SCALAR = Game(["part", "all"], {"some": {"part", "all"}, "all": {"all"}})
@@ -82,6 +83,20 @@ def test_large_games(density):
                 for g in (game.replace(alpha=alpha), new(game, alpha=alpha))
             )
             np.testing.assert_allclose(got, expected, rtol=0, atol=1e-9)
+
+
+def test_one_plan_serves_a_range_of_alphas(monkeypatch):
+    """A branch on α anywhere in the core would make sweeps several times slower."""
+    labels, solved = range(300), []
+    large = Game(labels, Table(np.tri(300) + 0.1, utterance=labels, state=labels))
+    for game in large, new(SCALAR):
+        for at, alpha in enumerate([1.5, 1.6, 1.7, 1.02, 2.9, 0.3, 1.2, 2.2]):
+            with monkeypatch.context() as patch:
+                if at > 2:
+                    patch.setattr(algebra, "sum_out", lambda *given: solved.append(given))
+                hearer = game.replace(alpha=alpha).L(3)
+                assert hearer.table().array.sum(axis=1) == pytest.approx(1)
+    assert not solved
 
 
 def outcome(tower, game, asked):

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 from math import comb, isnan
 from random import Random
 
@@ -170,6 +172,16 @@ def test_a_large_graded_game_needs_no_balls(monkeypatch, bell, alpha, level):
     table = Table(meanings, utterance=range(70), state=range(120))
     found = Game(Dist(range(120), prior), table, alpha=alpha).L(level).table("state").log
     np.testing.assert_allclose(found, tower(meanings, prior, alpha, level), 1e-9, 1e-9)
+
+
+@pytest.mark.parametrize("alpha", [Fraction(3, 2), Fraction(61, 2), Decimal("12.5"), 2**53])
+def test_a_large_game_takes_an_alpha_that_is_no_float(alpha):
+    """Each pair of states has its own "some" and "all"."""
+    labels, odd = range(300), np.diag(np.arange(299) % 2 == 0, 1)
+    game = Game(labels, Table(np.eye(300) + odd, utterance=labels, state=labels), alpha=alpha)
+    shunned = 0.5 ** float(alpha)
+    expected = 1 / (1 + shunned / (1 + shunned))
+    assert game.L(1).table("state").array[0, 0] == close(expected)
 
 
 def test_a_maximiser_of_numerals_sees_the_tail_of_a_bell_curve(monkeypatch):

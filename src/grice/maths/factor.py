@@ -226,7 +226,7 @@ def _in_logs(low: Array, high: Array, shift: Array) -> tuple[Array, Array]:
 
 @step
 def _scaled(low: Array, high: Array, power: Array) -> tuple[Array, Array]:
-    low, high = low * power, high * power
-    if isinstance(low, float):
-        return (float(low), float(high)) if low <= high else (float(high), float(low))
-    return -larger(-low, -high), larger(low, high)
+    low, high = scalar(low * power), scalar(high * power)
+    if is_jax(power):
+        return -larger(-low, -high), larger(low, high)
+    return (low, high) if power >= 0 else (high, low)

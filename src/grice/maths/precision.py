@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from math import inf
 from operator import attrgetter
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from grice import limits
 from grice.errors import PrecisionError
 from grice.maths.arithmetic import Arithmetic, Doubt, Exhausted
-from grice.maths.arrays import Array
+from grice.maths.arrays import Array, larger, scalar
 from grice.maths.axes import SMALL, size
 from grice.maths.blocks import new_answer
 from grice.maths.factor import Factored
@@ -63,11 +64,11 @@ def _is_hopeless(floats: Arithmetic, product: Sequence[Formula]) -> bool:
     for formula in reversed(formulas):
         gain = gains[formula] * _gain(formula)
         for needed in formula.below:
-            gains[needed] = max(gains[needed], gain)
+            gains[needed] = larger(gains[needed], gain)
     try:
         with floats.scope():
             for formula in formulas:
-                if formula.normalised and gains[formula] > 2:
+                if formula.normalised:
                     error = floats.error(evaluate(floats, [formula]))
                     floats.check(error * gains[formula], floats.tolerance)
     except Doubt:
@@ -80,7 +81,8 @@ def _gain(formula: Formula) -> Array:
     if not formula.normalised or len(formula.inputs) == 1:
         return 1.0
     alphas = ancestors(formula.inputs[1]) if len(formula.inputs) == 3 else []
-    return max([abs(each.numbers).max() for each in alphas if not each.inputs], default=0.0)
+    given = [each.numbers.astype(float) for each in alphas if each.numbers is not None]
+    return reduce(larger, [scalar(numbers.max()) for numbers in given], 0.0)
 
 
 @dataclass

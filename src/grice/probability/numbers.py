@@ -115,7 +115,7 @@ def vector(
 
 def number(value: object, kind: Kind, what: str) -> Array:
     """One number of that kind, as a float unless JAX is tracing it."""
-    if isinstance(value, (float, int)) and kind.low <= value <= kind.high:
+    if isinstance(value, (float, int)) and kind.low <= value <= min(kind.high, _LARGEST):
         return float(value)
     if is_jax(value) and is_number(value):
         value = accept(value)
