@@ -384,3 +384,14 @@ def test_a_doubtful_participant_is_not_guessed(who, message):
     params = {"alpha": Parameter((0, 10), by="who")}
     with pytest.raises(GriceError, match=message):
         fit(hearer, {**PICKS, "who": [7, who]}, **PICKED, params=params)
+
+
+def test_the_cell_that_turns_numbers_into_text_is_named(tmp_path):
+    path = tmp_path / "trials.csv"
+    path.write_text("weight,response\n0.5,a\n#DIV/0!,b\n1.5,b\n")
+
+    def model(p):
+        return lambda weight: Dist({"a": p * weight, "b": 1})
+
+    with pytest.raises(GriceError, match="row 3, column 'weight': '#DIV/0!' is no number"):
+        fit(model, path, response="response", params={"p": (0.1, 1)})

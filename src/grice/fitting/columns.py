@@ -111,6 +111,14 @@ class Column:
             return "numbers"
         return "text" if all(isinstance(c, str | int | float) for c in cells) else "given"
 
+    def why_text(self) -> str:
+        """A sentence that names the odd cell, if most of the rows hold numbers."""
+        odd = np.array([not (is_numeral(cell) or is_gap(cell)) for cell in self.cells])[self.codes]
+        if not 0 < odd.mean() < 0.5:
+            return ""
+        row = int(odd.argmax())
+        return f" {self.grid.place(row, self.position)}: {brief(self.cell(row))} is no number."
+
     def reader(
         self, annotation: Any = ABSENT, default: Any = ABSENT
     ) -> tuple[str, Callable[[Value], Value]]:

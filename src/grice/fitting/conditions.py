@@ -165,6 +165,7 @@ def _cause(error: Exception, columns: Sequence[Column], kinds: Sequence[str]) ->
         return str(error)
     typed = [f"{c.heading!r} as {kind}" for c, kind in zip(columns, kinds, strict=True)]
     how = f" The file was read with {', '.join(typed)}; an annotation says otherwise."
+    how += "".join(c.why_text() for c, kind in zip(columns, kinds, strict=True) if kind == "text")
     advice = "Correct the row, or have the model allow for it."
     from_file = any(column.source == "file" for column in columns)
     return f"{type(error).__name__}: {error}. {advice}{how * from_file}"

@@ -39,18 +39,18 @@ def count(summed: Axes, masks: Sequence[Mask]) -> Operand:
 def everywhere(over: Axes, believed: int, *masks: Mask) -> tuple[Mask, ...]:
     """Where the later masks hold at every point of some axes at which the first so many do."""
     credence, term = masks[:believed], masks[believed:]
-    if size(over) <= 64 and not any(mask.traced or mask.cells.sparse for mask in masks):
-        cases, (own, allowed) = _as_bits(over, *credence), _as_bits(over, *term)
-        cells = dense(union([cases.cells.axes, own.axes]))
-        return masks_of(cells, cells.take(*cases) & cells.take(own, ~allowed) == 0)
-    cases, (cells, hits) = count(over, credence), count(over, masks)
-    bounds: tuple[Mask, ...] = ()
-    own = cells
-    if concrete(credence) == credence and concrete(term) not in (term, ()):
-        bounds = everywhere(over, believed, *concrete(masks))
-        own = layout(cells.axes, cells, *[m.cells for m in bounds if m.axes == cells.axes])
-    equal = own.take(cells, hits) == own.take(cases.cells, cases.array.astype(hits.dtype))
-    return masks_of(own, equal) + bounds
+    refines = concrete(credence) == credence and concrete(term) not in (term, ())
+    bounds = everywhere(over, believed, *concrete(masks)) if refines else ()
+    axes = without(union([mask.axes for mask in masks]), over)
+    patterns = [mask.cells for mask in bounds if mask.axes == axes]
+    if size(over) <= 64 and not any(mask.cells.sparse for mask in masks):
+        cells, (own, allowed) = layout(axes, *patterns), _as_bits(over, *term)
+        safe = cells.take(*_as_bits(over, *credence)) & cells.take(own, ~allowed) == 0
+    else:
+        (own, hits), (positions, cases) = count(over, masks), count(over, credence)
+        cells = layout(axes, own, *patterns)
+        safe = cells.take(own, hits) == cells.take(positions, cases.astype(hits.dtype))
+    return masks_of(cells, safe) + bounds
 
 
 @remembered
@@ -60,4 +60,4 @@ def _as_bits(over: Axes, *masks: Mask) -> Operand:
     kept, kind = dense(without(cells.axes, over)), np.min_scalar_type(2 ** size(over) - 1)
     marked = cells.full(holds(cells, *masks) if masks else np.ones(1, bool))
     marked = reorder(marked, cells.axes, kept.axes + over).reshape(1, *kept.shape, -1)
-    return Operand(kept, marked @ (1 << np.arange(size(over), dtype=kind)))
+    return Operand(kept, (marked * (1 << np.arange(size(over), dtype=kind))).sum(-1, dtype=kind))
