@@ -2,10 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import or_
 
 import numpy as np
-from grice import Dist, Game, Table, World
+from grice import Dist, Game, Table, World, cross
 from grice.analysis import sweep
+from grice.language import atoms, extensions, information_states, may
+from grice.neogricean import exh
 from tabulate import tabulate
 
 import inputs
@@ -58,6 +62,16 @@ def large_answers() -> Iterator[Job]:
     yield "declaring and solving 100,000 words with two degrees each", vocabulary
 
 
+def free_choice() -> Iterator[Job]:
+    states = information_states(cross(*"ABCD"))
+    offer = may(reduce(or_, atoms(*"ABCD")))
+
+    def twice():
+        return extensions([exh(exh(offer, states), states)], states)
+
+    yield "exh(exh(may(A or B or C or D)))", twice
+
+
 def many_settings() -> Iterator[Job]:
     meanings, alphas = {"some": {"part", "all"}, "all": {"all"}}, np.linspace(1, 5, 10_000).tolist()
     game = Game(["part", "all"], meanings)
@@ -80,6 +94,6 @@ def seconds(job: Callable[[], object]) -> float:
 
 
 if __name__ == "__main__":
-    groups = many_settings, large_answers, bell_curves, sharp_speakers
+    groups = many_settings, large_answers, free_choice, bell_curves, sharp_speakers
     rows = [(name, seconds(job)) for group in groups for name, job in group()]
     print(tabulate(rows, ["job", "CPU seconds"], tablefmt="github", floatfmt=".2g"))
