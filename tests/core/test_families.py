@@ -1,6 +1,8 @@
 """Games that differ only in numbers share a plan, and still answer as new games would."""
 
+import gc
 import pickle
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from math import exp, inf, log
 from random import Random
@@ -148,3 +150,15 @@ def test_a_tape_repeats_only_what_took_the_same_branches():
 def test_no_number_leaves_a_tape_unseen(leak):
     with pytest.raises(Unrepeatable):
         Tape(leak, [np.array([0.0, 1.0])])
+
+
+def test_no_game_keeps_all_the_earlier_ones_alive():
+    """Her level is shared, but his is not, since he maximises."""
+    game, speakers = new(SCALAR, guess="state"), []
+    for alpha in np.linspace(1, 5, 40).tolist():
+        own = game.replace(alpha=alpha)
+        assert own.S(1).choice(state="all").prob("some") == pytest.approx(1 / (1 + 2**alpha))
+        assert own.L(1).learn("some").prob("part") == 1
+        speakers.append(weakref.ref(own.S(1).solved().choices))
+    gc.collect()
+    assert sum(speaker() is not None for speaker in speakers) <= 3

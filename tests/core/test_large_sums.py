@@ -75,6 +75,15 @@ def test_memory_is_used_again_only_when_every_view_has_gone():
     assert [np.unique(each).tolist() for each in kept] == [[n] for n in range(6)]
 
 
+def test_a_large_table_has_nan_for_what_is_never_said(loops):
+    labels, degrees = range(500), np.tri(500) * np.linspace(0.5, 1, 500)
+    degrees[7] = 0
+    game = Game(labels, Table(degrees, utterance=labels, state=labels), alpha=2)
+    for alpha in 1.5, 2, 2.5, 3:
+        blank = np.isnan(game.replace(alpha=alpha).L(1).table("state").array)
+        assert blank[7].all() and blank.sum() == 500
+
+
 def test_exponentials_are_right_to_the_last_places(loops):
     logs = np.linspace(-350, 0, 600_000)
     np.testing.assert_allclose(blocks.exponentials(logs, 2.0, 0.0), np.exp(2 * logs), rtol=5e-16)

@@ -44,8 +44,7 @@ class Member:
         if (known := self._variation) is None or known[0] is not leaves:
             pairs = dict(zip(leaves, self._leaves, strict=True))
             known = self._variation = leaves, Variation(pairs)
-        solution = self._solutions[level] = solutions[level].varied(known[1])
-        return solution
+        return solutions[level].varied(known[1])
 
     def keep(self, level: Hashable, solution: Any) -> None:
         """Offer a solution to the others, unless its very zeros may depend on the numbers."""
