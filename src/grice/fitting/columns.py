@@ -206,7 +206,7 @@ class Column:
     @cached_property
     def _is_plain(self) -> bool:
         """Whether all cells are numerals such as 12 and 0.5, which need no closer look."""
-        return are_plain(self.cells) and any(decimal_marks(cell) == "." for cell in self.cells)
+        return are_plain(self.cells) and any(decimal_marks(str(c)) == "." for c in self.cells)
 
     @cached_property
     def _all_whole(self) -> bool:

@@ -41,7 +41,7 @@ def replications(
         for kind in np.unique(types):
             likelihood = problem.likelihood(problem.cases[branch][kind])
             if likelihood not in rows:
-                rows[likelihood] = likelihood.rows(draws.at(picks[turn]))
+                rows[likelihood] = likelihood.rows(draws.at(int(picks[turn])))
             answers.append((likelihood, rows[likelihood], np.where(types == kind, 0, -np.inf)))
         yield answers
 

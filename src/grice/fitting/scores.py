@@ -121,7 +121,7 @@ def held_out(fitted: Problem, draws: Draws, tasks: Tasks, by: str | None) -> Sco
     firsts, parts = alike([groups, units[scored]], np.arange(len(scored)))
     generator, total = np.random.default_rng([fitted.seed, 7]), np.full(groups.max() + 1, -inf)
     for turn, (draw, branch) in enumerate(
-        np.argwhere(draws.weights > -inf).repeat(repeats, axis=0)
+        np.argwhere(draws.weights > -inf).repeat(repeats, axis=0).tolist()
     ):
         terms = []
         for case, types in zip(problem.cases[branch], draws.types[draw, branch], strict=True):
@@ -187,7 +187,8 @@ def _check_matched(problem: Problem) -> None:
         each = [likelihood.tasks[task] for likelihood in problem.likelihoods.values()]
         for observed in each:
             observed.match()
-        unknown = np.flatnonzero(np.isnan([observed.responses for observed in each]).all(axis=0))
+        responses = np.stack([observed.responses for observed in each])
+        unknown = np.flatnonzero(np.isnan(responses).all(axis=0))
         lines = (each[0].complaint(each[0].cells.rows[cell], False) for cell in unknown)
         if len(unknown):
             raise GriceError("\n".join(islice(lines, 8)))

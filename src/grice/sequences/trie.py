@@ -74,7 +74,7 @@ class Trie:
         limits.check("depth", "An utterance", {"words": int(lengths.max()) - 1}, way_out)
         distinct, codes = Domain.of(rows)
         if len(distinct) < len(rows):
-            one, other = np.flatnonzero(codes == np.bincount(codes).argmax())[:2]
+            one, other = np.flatnonzero(codes == np.bincount(codes).argmax())[:2].tolist()
             raise GriceError(
                 f"The utterances {brief(utterances[one])} and {brief(utterances[other])} have "
                 "the same words, so word by word they are one. Keep one of them."
