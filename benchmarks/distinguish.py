@@ -54,14 +54,8 @@ def report(title: str, measured: dict[str, np.ndarray]) -> str:
     rows = []
     for name, own in (measured | differences).items():
         lows, highs = np.percentile(own[draws].mean(axis=1), [2.5, 97.5], axis=0)
-        rows.append(
-            (
-                name,
-                *map(
-                    "{:.1f} ({:.1f} to {:.1f})".format, own.mean(axis=0), lows, highs, strict=True
-                ),
-            )
-        )
+        figures = map("{:.1f} ({:.1f} to {:.1f})".format, own.mean(0), lows, highs, strict=True)
+        rows.append((name, *figures))
     header = ("speaker", *MEASURES[:columns])
     return Sheet(f"{title}: {sets} sets", header, tuple(rows)).to_markdown()
 

@@ -347,8 +347,7 @@ class Dist(Displayable):
         worded = self._declared and (kind is str or (type(kind) is tuple and str in kind))
         if self._scores and not worded and kind in self.domain.plain_forms:
             return self._scores.get(event, IMPOSSIBLE)
-        several = (isinstance(event, list) and not one) or (callable(event) and self.domain.fields)
-        position = None if several else self.domain.find(event)
+        position = None if isinstance(event, list) and not one else self.domain.find(event)
         if position is not None:
             return self._at(position)
         if one and (callable(event) or names_several(self.domain, event)):

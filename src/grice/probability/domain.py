@@ -115,6 +115,8 @@ class Domain:
 
     def find(self, value: object) -> int | None:
         """The position of a value, if it is here."""
+        if callable(value) and self.fields:  # a predicate, for which no records need an index
+            return None
         try:
             return self.index.get(value)
         except TypeError:

@@ -22,7 +22,7 @@ def covered(domain: Domain, event: Event, possible: Array, *, declared: bool) ->
     If the domain is `declared` in full, a word that is not in it is taken for a misspelling.
     """
     mask = np.zeros(len(domain), bool)
-    position = None if callable(event) and domain.fields else domain.find(event)
+    position = domain.find(event)
     if names_several(domain, event) and len(domain.fields) == 1 and not _has_records(event):
         return covered(domain, {domain.fields[0]: event}, possible, declared=declared)
     if names_several(domain, event):
